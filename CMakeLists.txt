@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.25)
+project(cordon VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "A supervisor for coding agents that run with nobody watching")
+
+option(CORDON_STATIC "Link statically; shared libraries cost about 6 ms at every start" ON)
+option(CORDON_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CORDON_WERROR "Treat compiler warnings as errors" OFF)
+option(CORDON_TESTS "Build the tests and benchmarks" OFF)
+# Most of the compile time goes to library headers, which a unity build parses once a module.
+option(CMAKE_UNITY_BUILD "Compile each module as one translation unit" ON)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+include(cmake/module.cmake)
+
+# A module may depend only on those listed before it.
+set(CORDON_MODULES base paths shell profile policy harness journal sandbox worktree net supervisor cli)
+foreach(module IN LISTS CORDON_MODULES)
+  add_subdirectory(src/${module})
+endforeach()
+
+add_executable(cordon src/main.cc)
+target_link_libraries(cordon PRIVATE cordon::cli)
+if(CORDON_STATIC)
+  target_link_options(cordon PRIVATE -static-pie)
+endif()
+install(TARGETS cordon)
+
+if(CORDON_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

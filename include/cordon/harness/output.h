@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cordon/policy/event.h"
+#include "cordon/profile/profile.h"
+
+namespace cordon::harness {
+
+struct Report {
+  // Whether the harness really finished its task, whatever its exit status claims.
+  bool finished = false;
+  std::string answer;
+  std::string error;  // why not, in the harness's words
+  // Calls that the harness's own permission system refused.
+  std::vector<policy::Call> refusals;
+};
+
+// Reads a harness's standard output as it comes, in bounded memory.
+class OutputReader {
+ public:
+  explicit OutputReader(const profile::Harness& harness);
+  ~OutputReader();
+
+  void Feed(std::string_view chunk);
+  Report Finish(int exit_code);
+
+ private:
+  struct Progress;
+  std::unique_ptr<Progress> progress_;
+};
+
+}  // namespace cordon::harness

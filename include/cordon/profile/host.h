@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cordon/base/environment.h"
+
+// What the worker gets from the host besides its worktree.
+namespace cordon::profile {
+
+// The [filesystem] table. Entries are absolute, start with "~/", or are relative to the worktree.
+struct Filesystem {
+  std::vector<std::string> read;
+  std::vector<std::string> write;
+  std::vector<std::string> hide;
+};
+
+// The [env] table.
+struct Env {
+  std::vector<std::string> pass;
+  Environment set;
+};
+
+}  // namespace cordon::profile

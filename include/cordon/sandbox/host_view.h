@@ -1,0 +1,40 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cordon/base/environment.h"
+#include "cordon/profile/profile.h"
+#include "cordon/sandbox/plan.h"
+
+// What a worker sees of the host: the system, toolchains, caches, variables and the profile's
+// grants. Reads the host and changes nothing.
+namespace cordon::sandbox {
+
+struct HostRequest {
+  // The caller's.
+  Environment environment;
+  // The command, whose program and interpreter are made visible wherever they are installed.
+  std::vector<std::string> argv;
+  Path cwd;
+  Path worktree;
+  Path state_directory;
+  // Never visible, even where they lie below something that is: the real git directory, the main
+  // checkout and sibling worktrees.
+  std::vector<Path> absent;
+};
+
+// The worker's private home, which does not depend on the rest of the plan.
+Path WorkerHome(const Environment& environment);
+
+// A whole plan but for the worktree's own mounts and the listeners. Refuses a worktree that is or
+// contains the home or state directory.
+Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& request);
+
+// Makes the host directories that the plan's caches need.
+Status PrepareHostView(const Plan& plan, const HostRequest& request);
+
+// The paths outside `worktree` that the plan lets a worker write, devices included.
+std::vector<std::string> WritableOutside(const Plan& plan, const Path& worktree);
+
+}  // namespace cordon::sandbox

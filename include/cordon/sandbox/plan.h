@@ -1,0 +1,84 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cordon/base/environment.h"
+#include "cordon/base/json.h"
+
+// A sandbox as a plain value. The launcher carries it out and has no opinions of its own. It adds
+// /proc, /dev and a private, writable /tmp, /var/tmp, /dev/shm and home to whatever is listed.
+namespace cordon::sandbox {
+
+enum class Access { kReadOnly, kWritable };
+
+// Whose files a bind shows. When the caller is root, the worker owns the user's files, and has
+// only a stranger's rights to the system's.
+enum class Owner { kUser, kSystem };
+
+struct Bind {
+  Path source;
+  Access access = Access::kReadOnly;
+  Owner owner = Owner::kUser;
+};
+// Outside the private home and /tmp a generated file is always read-only.
+struct Generated {
+  std::string content;
+  Access access = Access::kReadOnly;
+  mode_t mode = 0644;
+};
+struct Symlink {
+  Path destination;
+};
+// Covers an existing file or directory with an empty one. The run stops if the host lifts the mask.
+struct Mask {};
+
+// Mounts are made parents first, whatever their order; of two at one target the later is on top.
+// No mount point is ever created inside a bind.
+struct Mount {
+  Path target;
+  std::variant<Bind, Generated, Symlink, Mask> what;
+};
+
+// A socket that is made in the sandbox's namespaces and handed to the supervisor, listening.
+struct UnixListener {
+  Path path;
+};
+struct LoopbackListener {
+  std::uint16_t port = 0;
+};
+struct Listener {
+  std::string name;
+  std::variant<UnixListener, LoopbackListener> address;
+};
+
+struct Limits {
+  std::optional<std::uint64_t> memory;
+  std::optional<std::uint64_t> processes;
+  std::optional<std::uint64_t> scratch;
+};
+
+struct Plan {
+  std::vector<std::string> argv;  // argv[0] is looked up on the PATH inside
+  Environment environment;
+  Path cwd;
+  Path home;
+  // The worker's ids inside. Never 0.
+  uid_t uid = 1000;
+  gid_t gid = 1000;
+  std::string hostname = "cordon";
+  std::vector<Mount> mounts;
+  std::vector<Listener> listeners;
+  Limits limits;
+  std::vector<std::string> waived;
+};
+
+// For --dry-run.
+Json ToJson(const Plan& plan);
+
+}  // namespace cordon::sandbox

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cordon/base/fd.h"
+#include "cordon/journal/records.h"
+#include "cordon/sandbox/plan.h"
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace cordon::sandbox {
+
+// Borrowed. Where one is a terminal, the worker gets a private terminal that is relayed to it.
+struct Stdio {
+  int in = 0;
+  int out = 1;
+  int err = 2;
+};
+
+struct Readiness {
+  // Every control of the sandbox, asked for or not. The worker must not start if one has failed.
+  std::vector<journal::Control> controls;
+  std::map<std::string, Fd> listeners;
+  // The worker's "/", for resolving paths in its view.
+  Fd root;
+};
+
+struct Exit {
+  // As a shell reports it: 128+N after a signal, 126 or 127 if the program could not be run.
+  int code = 0;
+  // Why the program could not be run.
+  std::string problem;
+};
+
+struct Observer {
+  // Called once, when every process of the worker is dead and its terminal is drained.
+  std::function<void(Exit)> exited;
+  // A control demands the end of the run: the memory limit is passed, or a mask was lifted. The
+  // worker has already been killed.
+  std::function<void(journal::Cause)> breached;
+};
+
+// Nothing in a sandbox outlives this object, or the process that holds it.
+class Sandbox {
+ public:
+  // Returns while the set-up goes on in the new process. Call from the main thread, with no others.
+  static Result<Sandbox> Create(const Plan& plan, Stdio stdio);
+
+  Sandbox(Sandbox&&) noexcept;
+  ~Sandbox();
+
+  // Waits for the set-up. Any failure is a failed control, whose detail holds the fix.
+  Readiness AwaitReady();
+
+  // Lets the worker run. `io` must outlive the sandbox.
+  Status Start(boost::asio::io_context& io, Observer observer);
+
+  void Signal(int number);
+  void Kill();
+
+  // A pidfd of pid 1. Once it is readable, no process of the sandbox is left.
+  int pidfd() const;
+
+ private:
+  class Process;
+  explicit Sandbox(std::unique_ptr<Process> process);
+
+  std::unique_ptr<Process> process_;
+};
+
+}  // namespace cordon::sandbox

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+// $CORDON_HOOK. It is Cordon's own program, mounted in the sandbox under another name.
+namespace cordon::supervisor {
+
+inline constexpr std::string_view kHookProgram = "/run/cordon/cordon-hook";
+inline constexpr std::string_view kHookSocket = "/run/cordon/hook.sock";
+
+// Passes standard input to the supervisor and prints its reply. Whatever goes wrong blocks the
+// call. It reads no environment and no file, since the worker controls both.
+int HookClientMain(std::span<char* const> arguments);
+
+}  // namespace cordon::supervisor

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cordon/journal/records.h"
+#include "cordon/journal/state_directory.h"
+#include "cordon/profile/profile.h"
+#include "cordon/sandbox/plan.h"
+#include "cordon/worktree/worktree.h"
+
+// The worker's view of its worktree and of git. It is kept in the run's directory.
+namespace cordon::worktree {
+
+struct View {
+  Worktree worktree;
+  journal::Run run;
+  // The tree, its read-only and hidden parts, and the private git directories.
+  std::vector<sandbox::Mount> mounts;
+  Environment environment;
+  std::vector<journal::Control> controls;
+};
+
+// Changes nothing. `home` is the worker's.
+Result<View> PlanView(const Worktree& worktree, const profile::Profile& profile,
+                      const journal::Run& run, const Environment& environment, const Path& home);
+
+// Makes the sources of the view's mounts, and no more, so that the sandbox's set-up can begin.
+Status MakeMountSources(const View& view);
+
+// Fills them, and saves all that landing will need. Runs beside the sandbox's set-up.
+Status Populate(const View& view);
+
+// Saves uncommitted work, if there is any, under refs/cordon/<run>/before.
+Result<std::optional<journal::KeptRef>> SaveUncommitted(const View& view,
+                                                        const Environment& environment);
+
+}  // namespace cordon::worktree

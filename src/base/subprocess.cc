@@ -1,0 +1,86 @@
+#include "cordon/base/subprocess.h"
+
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <limits>
+#include <utility>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/process/v2/environment.hpp>
+#include <boost/process/v2/process.hpp>
+#include <boost/process/v2/start_dir.hpp>
+#include <boost/process/v2/stdio.hpp>
+
+namespace cordon {
+namespace {
+
+namespace bp = boost::process::v2;
+
+// Standard streams are files in memory: unlike pipes they cannot deadlock, and a daemon that the
+// program leaves behind cannot hold us up.
+Result<Fd> MemoryFile(std::string_view content = {}) {
+  Fd fd(::memfd_create("stream", MFD_CLOEXEC));
+  if (!fd) return FailErrno("cannot make a file in memory");
+  CORDON_TRY(WriteAll(fd.get(), content));
+  ::lseek(fd.get(), 0, SEEK_SET);
+  return fd;
+}
+
+Result<std::string> ContentOf(const Fd& file) {
+  ::lseek(file.get(), 0, SEEK_SET);
+  return ReadAll(file.get(), std::numeric_limits<std::size_t>::max());
+}
+
+// Ignored and blocked signals survive exec, and Cordon ignores or blocks several.
+struct DefaultSignals {
+  template <typename... Unused>
+  static bp::error_code on_exec_setup(Unused&&...) {
+    sigset_t none;
+    ::sigemptyset(&none);
+    ::sigprocmask(SIG_SETMASK, &none, nullptr);
+    for (const int number : {SIGPIPE, SIGXFSZ, SIGHUP, SIGINT, SIGTERM}) ::signal(number, SIG_DFL);
+    return {};
+  }
+};
+
+}  // namespace
+
+Result<Finished> RunSubprocess(const Subprocess& subprocess) {
+  const std::string& name = subprocess.argv.at(0);
+  const std::optional<Path> program =
+      name.find('/') == std::string::npos ? FindOnPath(name, subprocess.environment) : name;
+  if (!program) return Failure(Error{fmt::format("{} is not on PATH", name), ENOENT});
+
+  const Fd in = CORDON_TRY(MemoryFile(subprocess.input));
+  const Fd out = CORDON_TRY(MemoryFile());
+  const Fd err = CORDON_TRY(MemoryFile());
+  const std::vector<std::string> arguments(subprocess.argv.begin() + 1, subprocess.argv.end());
+  const std::vector<std::string> assignments = Assignments(subprocess.environment);
+  Finished finished;
+  try {
+    boost::asio::io_context io(1);
+    bp::process child(
+        io, program->native(), arguments, bp::process_environment(assignments),
+        bp::process_start_dir(subprocess.directory.empty() ? "." : subprocess.directory.native()),
+        bp::process_stdio{subprocess.input_fd < 0 ? in.get() : subprocess.input_fd,
+                          subprocess.output_fd < 0 ? out.get() : subprocess.output_fd, err.get()},
+        DefaultSignals{});
+    child.wait();
+    // exit_code() reports `exit 9` and SIGKILL alike.
+    finished.exit_code = ExitCodeOf(child.native_exit_code());
+  } catch (const boost::system::system_error& error) {
+    return FailCode(error.code().value(), fmt::format("cannot run {}", name));
+  }
+  finished.out = CORDON_TRY(ContentOf(out));
+  finished.err = CORDON_TRY(ContentOf(err));
+  return finished;
+}
+
+int ExitCodeOf(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+}  // namespace cordon

@@ -1,0 +1,1 @@
+cordon_module(harness DEPENDS profile policy)

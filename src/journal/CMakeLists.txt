@@ -1,0 +1,1 @@
+cordon_module(journal DEPENDS policy PRIVATE deps::sodium)

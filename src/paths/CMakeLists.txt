@@ -1,0 +1,1 @@
+cordon_module(paths DEPENDS base)

@@ -1,0 +1,1 @@
+cordon_module(policy DEPENDS paths shell profile PRIVATE deps::re2)

@@ -1,0 +1,1 @@
+cordon_module(profile DEPENDS base paths PRIVATE deps::re2)

@@ -1,0 +1,1 @@
+cordon_module(sandbox DEPENDS profile journal PRIVATE deps::boost deps::cap deps::seccomp)

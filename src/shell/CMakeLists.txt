@@ -1,0 +1,1 @@
+cordon_module(shell DEPENDS base PRIVATE deps::tree_sitter)

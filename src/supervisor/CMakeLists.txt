@@ -1,0 +1,1 @@
+cordon_module(supervisor DEPENDS harness journal sandbox worktree net PRIVATE deps::boost)

@@ -1,0 +1,1 @@
+cordon_module(worktree DEPENDS paths profile sandbox)
