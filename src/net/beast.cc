@@ -1,0 +1,5 @@
+// The non-template code of Beast and of Asio's TLS, compiled once for the whole program.
+#include <utility>
+
+#include <boost/asio/ssl/impl/src.hpp>
+#include <boost/beast/src.hpp>
