@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,14 +14,20 @@ struct Command {
   // Unquoted, with the program's bare name first. A word that is only known at run time keeps its
   // source text. A wrapper and the command it runs are each listed.
   std::vector<std::string> words;
+  // Set when part of the command is only known at run time: how many bytes of the words, joined
+  // with spaces, come before that part. Anything may follow them.
+  std::optional<std::size_t> certain;
 };
 
+// kRemove acts on a name and all below it, and does not follow a link in the last component.
 enum class Use { kRead, kWrite, kRemove };
 
 struct Target {
   // Relative to where the line starts, after any `cd`. A leading "~" means the home directory.
   std::string path;
   Use use = Use::kWrite;
+  // The path is a file name pattern, with `\` before literal characters: see paths::Expand.
+  bool pattern = false;
 };
 
 struct Analysis {

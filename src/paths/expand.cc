@@ -1,0 +1,76 @@
+#include <algorithm>
+
+#include "components.h"
+#include "cordon/paths/normalize.h"
+#include "name_pattern.h"
+#include "windows.h"
+
+namespace cordon::paths {
+namespace {
+
+constexpr std::size_t kMaxNamesRead = 20'000;
+constexpr std::size_t kMaxExpansions = 2'000;
+
+// A pattern read as a plain name. Windows has no wildcards in names, and its shells store others.
+std::string AsPlainName(std::string_view pattern, Flavor flavor) {
+  std::string name;
+  for (std::size_t at = 0; at < pattern.size(); ++at) {
+    if (pattern[at] == '\\' && at + 1 < pattern.size()) ++at;
+    const bool wild = pattern[at] == '*' || pattern[at] == '?';
+    name += wild && flavor == Flavor::kWindows ? '_' : pattern[at];
+  }
+  return name;
+}
+
+std::vector<std::string> NamesIn(const std::string& prefix, const Context& context,
+                                 std::size_t limit) {
+  const Normal directory = Normalize(prefix + '.', context);
+  if (context.view == nullptr || !directory.problem.empty()) return {};
+  if (context.flavor == Flavor::kPosix) return context.view->List(directory.path, limit);
+  const std::optional<std::string> in_view = WindowsPathInView(directory.path, context);
+  return in_view ? context.view->List(*in_view, limit) : std::vector<std::string>();
+}
+
+// The spellings that one more component makes of `prefixes`. `budget` counts the names read.
+Result<std::vector<std::string>> ExpandComponent(const std::vector<std::string>& prefixes,
+                                                 std::string_view pattern, const Context& context,
+                                                 std::size_t& budget) {
+  const bool wants_hidden = pattern.starts_with('.') || pattern.starts_with("\\.");
+  std::vector<std::string> found;
+  for (const std::string& prefix : prefixes) {
+    std::vector<std::string> names = NamesIn(prefix, context, budget);
+    if (names.size() >= budget) return Fail("it searches over {} names", kMaxNamesRead);
+    budget -= names.size();
+    std::ranges::sort(names);
+    for (const std::string& name : names) {
+      if ((name.starts_with('.') && !wants_hidden) || !MatchesName(pattern, name)) continue;
+      found.push_back((prefix.empty() && name.starts_with('~') ? "./" : prefix) + name);
+    }
+    if (found.size() > kMaxExpansions) return Fail("it matches over {} files", kMaxExpansions);
+  }
+  return found;
+}
+
+}  // namespace
+
+Result<std::vector<std::string>> Expand(std::string_view pattern, const Context& context) {
+  std::vector<std::string> spellings = {pattern.starts_with('/') ? "/" : ""};
+  std::size_t budget = kMaxNamesRead;
+  std::string_view rest = pattern;
+  if (pattern.starts_with("./")) spellings = {"./"};
+  for (auto name = TakeComponent(rest); !name.empty(); name = TakeComponent(rest)) {
+    if (name.find_first_of("*?[") != std::string_view::npos) {
+      spellings = CORDON_TRY(ExpandComponent(spellings, name, context, budget));
+    } else {
+      if (spellings.size() >= budget) return Fail("it searches over {} names", kMaxNamesRead);
+      budget -= spellings.size();
+      for (std::string& spelling : spellings) spelling += AsPlainName(name, context.flavor);
+    }
+    if (rest.empty() && !pattern.ends_with('/')) break;
+    for (std::string& spelling : spellings) spelling += '/';
+  }
+  if (spellings.empty()) spellings.push_back(AsPlainName(pattern, context.flavor));
+  return spellings;
+}
+
+}  // namespace cordon::paths
