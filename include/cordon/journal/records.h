@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cordon/base/clock.h"
 #include "cordon/base/json.h"
 #include "cordon/base/names.h"
 #include "cordon/policy/decision.h"
@@ -184,6 +185,11 @@ Record ToRecord(const Fired& fired);
 Record ToRecord(const Landed& landed);
 Record ToRecord(const Answered& answered);
 
+// The values that a `decision` and a `tool_result` record were made from.
+Result<Decided> DecidedFromRecord(const Json& record);
+Result<Observed> ObservedFromRecord(const Json& record);
+
+Json ToJson(const Person& person);
 Json ToJson(const Ending& ending);
 Result<Ending> EndingFromJson(const Json& value);
 

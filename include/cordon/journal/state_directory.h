@@ -23,6 +23,7 @@ struct LiveRun {
   Fd lock;
   // For an abandoned run: whether the machine has restarted since it began.
   bool earlier_boot = false;
+  Path marker;
 };
 
 // Where runs and the signing key are kept, private to the user.
@@ -35,6 +36,7 @@ class StateDirectory {
 
   // A fresh id, which sorts after all earlier ones, and the directory that it would have.
   Run NameRun() const;
+  // Makes the run's directory, and the signing key if this is the first run.
   Result<LiveRun> Begin(const Run& run) const;
   // Call once the journal is sealed.
   void Retire(const LiveRun& live) const;
@@ -44,6 +46,9 @@ class StateDirectory {
   // Takes over the runs whose processes have all gone.
   std::vector<LiveRun> ClaimAbandoned() const;
 
+  // Every run's id, oldest first.
+  Result<std::vector<std::string>> Ids() const;
+  Run At(std::string id) const;
   // By id, unique prefix, or "last".
   Result<Run> Find(std::string_view name) const;
 

@@ -1,0 +1,90 @@
+#include "line.h"
+
+#include <algorithm>
+#include <charconv>
+
+namespace cordon::journal {
+namespace {
+
+constexpr auto kHeaderKeys = Names("v", "seq", "time", "run", "type", "prev");
+// Their values are numbers, booleans and names of Cordon's own, so none holds a comma.
+constexpr auto kLeadingKeys =
+    Names("kind", "verdict", "auto_accepted", "decision_seq", "spend_usd", "unmeasured_usd");
+
+bool Skip(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+// Takes `opening`, and then `value` up to the next quotation mark.
+bool TakeString(std::string_view& text, std::string_view opening, std::string_view& value) {
+  if (!Skip(text, opening)) return false;
+  value = text.substr(0, text.find('"'));
+  text.remove_prefix(value.size());
+  return Skip(text, "\"");
+}
+
+std::optional<Header> TakeHeader(std::string_view& text) {
+  static_assert(kFormatVersion == 1);
+  if (!Skip(text, R"({"v":1,"seq":)")) return std::nullopt;
+  Header header;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), header.seq);
+  text.remove_prefix(end - text.begin());
+  const bool whole = error == std::errc() && TakeString(text, R"(,"time":")", header.time) &&
+                     TakeString(text, R"(,"run":")", header.run) &&
+                     TakeString(text, R"(,"type":")", header.type) &&
+                     TakeString(text, R"(,"prev":")", header.prev);
+  return whole ? std::optional(header) : std::nullopt;
+}
+
+void AppendMember(std::string& line, std::string_view key, const Json& value) {
+  line.append(",\"").append(key).append("\":").append(Dump(value));
+}
+
+}  // namespace
+
+std::string FormatLine(const Header& header, const Json& fields) {
+  std::string line =
+      fmt::format(R"({{"v":{},"seq":{},"time":"{}","run":"{}","type":"{}","prev":"{}")",
+                  kFormatVersion, header.seq, header.time, header.run, header.type, header.prev);
+  for (const std::string_view key : kLeadingKeys) {
+    if (const auto found = fields.find(key); found != fields.end()) AppendMember(line, key, *found);
+  }
+  for (const auto& [key, value] : fields.items()) {
+    if (std::ranges::count(kLeadingKeys, key) + std::ranges::count(kHeaderKeys, key) == 0) {
+      AppendMember(line, key, value);
+    }
+  }
+  line += '}';
+  return line;
+}
+
+std::optional<Header> ParseHeader(std::string_view line) {
+  return TakeHeader(line);
+}
+
+std::string_view LeadingMember(std::string_view line, std::string_view key) {
+  if (!TakeHeader(line)) return {};
+  std::string_view name;
+  while (TakeString(line, ",\"", name) && Skip(line, ":") &&
+         std::ranges::count(kLeadingKeys, name) > 0) {
+    const std::string_view value = line.substr(0, line.find_first_of(",}"));
+    if (name == key) return value;
+    line.remove_prefix(value.size());
+  }
+  return {};
+}
+
+Result<Json> ParseRecord(std::string_view line) {
+  // A record wraps values that were themselves allowed the full depth.
+  Json record = CORDON_TRY(ParseJson(line, 2 * kMaxJsonDepth));
+  const auto version = IntegerMember(record, "v");
+  if (!version) return Fail("not a journal record");
+  if (version != kFormatVersion) {
+    return Fail("a record in format {}, which needs a newer Cordon", *version);
+  }
+  return record;
+}
+
+}  // namespace cordon::journal
