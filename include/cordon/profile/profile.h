@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cordon/base/clock.h"
@@ -65,6 +66,9 @@ struct Source {
   std::string sha256;
 };
 
+inline constexpr std::string_view kShippedPrefix = "shipped:";
+inline constexpr std::string_view kRedacted = "[redacted]";
+
 struct Profile {
   std::string name;  // as the operator gave it; several are joined with "+"
   Harness harness;
@@ -80,12 +84,15 @@ struct Profile {
   std::vector<Engine> engines;
 
   std::vector<Source> sources;
-  // The merged document, for the record. FromResolved turns it back into the same profile.
+  // The merged document, for the record. FromResolved turns it back into the same profile, but
+  // for its secrets, which are kRedacted here.
   Json resolved;
+  // What was taken out of `resolved`, so that the journal can keep it out of every record.
+  std::vector<std::string> secrets;
 };
 
 struct Selection {
-  // Shipped names or paths, later ones over earlier ones.
+  // Shipped names or paths, later ones over earlier ones, and all over the shipped defaults.
   std::vector<std::string> names;
   // A last layer from the command line, shaped like a profile: {"limits": {"time": "5m"}}.
   Json overrides;

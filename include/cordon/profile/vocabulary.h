@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string_view>
+
 #include "cordon/base/names.h"
 
 // The words that profiles, decisions and records share.
@@ -20,5 +22,8 @@ enum class Kind { kToolCall, kPermissionPrompt, kNetwork, kModelRequest, kGit };
 constexpr auto NamesOf(Kind) {
   return Names("tool_call", "permission_prompt", "network", "model_request", "git");
 }
+
+// Keys of a run's state that hold Cordon's own bookkeeping. Rules and engines only read them.
+inline constexpr std::string_view kOwnStatePrefix = "cordon.";
 
 }  // namespace cordon

@@ -1,0 +1,1 @@
+cordon_suite(profile unit LIBRARIES cordon::profile)
