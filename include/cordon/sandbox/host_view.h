@@ -22,6 +22,8 @@ struct HostRequest {
   // Never visible, even where they lie below something that is: the real git directory, the main
   // checkout and sibling worktrees.
   std::vector<Path> absent;
+  // The common git directory, whose workers share a package cache. Empty for a plain directory.
+  Path repository;
 };
 
 // The worker's private home, which does not depend on the rest of the plan.

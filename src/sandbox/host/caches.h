@@ -1,0 +1,15 @@
+#pragma once
+
+#include "cordon/base/environment.h"
+#include "cordon/sandbox/host_view.h"
+
+// Package caches that outlast a run. Each repository has its own, apart from the user's.
+namespace cordon::sandbox::host {
+
+// On the host.
+Path CacheDirectory(const HostRequest& request, const Path& state);
+
+// What points package managers at the cache, as the worker sees it.
+Environment CacheVariables();
+
+}  // namespace cordon::sandbox::host

@@ -1,0 +1,173 @@
+#include "cordon/sandbox/host_view.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "host/caches.h"
+#include "host/grants.h"
+#include "host/system.h"
+#include "host/toolchains.h"
+#include "host/variables.h"
+#include "host/visibility.h"
+
+namespace cordon::sandbox {
+namespace host {
+namespace {
+
+constexpr unsigned kOverflowId = 65534;
+
+// Empty if HOME is not set to an absolute path.
+Path UserHome(const Environment& environment, Resolver& resolver) {
+  const Path home = Lookup(environment, "HOME");
+  return home.is_absolute() ? resolver.Resolve(home).path : Path();
+}
+
+// The user's own path where possible, since toolchains have it written into them.
+Path PrivateHomeFor(const Path& home) {
+  // Service accounts have such homes.
+  constexpr auto kUnfit = Names("", "/usr", "/usr/bin", "/usr/sbin", "/bin", "/sbin", "/dev/null");
+  const bool unfit = std::ranges::count(kUnfit, home.native()) != 0 ||
+                     CoversPrivateDirectory(home) ||
+                     home.native().find_first_of(":\n") != std::string::npos;
+  return unfit ? "/home/worker" : home;
+}
+
+Result<Landmarks> FindLandmarks(const HostRequest& request) {
+  Resolver resolver;
+  Landmarks landmarks{
+      .home = UserHome(request.environment, resolver),
+      .worktree = resolver.Resolve(request.worktree).path,
+      .state = resolver.Resolve(std::filesystem::absolute(request.state_directory)).path};
+  landmarks.worker_home = PrivateHomeFor(landmarks.home);
+
+  const Path& worktree = landmarks.worktree;
+  if (IsWithin(landmarks.home, worktree) || IsWithin(landmarks.worker_home, worktree)) {
+    return Fail(
+        "the worktree {} is or contains the home directory, whose keys and settings the worker "
+        "would get; run in a project's directory, or name one with -C",
+        worktree);
+  }
+  if (IsWithin(landmarks.state, worktree)) {
+    return Fail(
+        "the worktree {} is or contains the state directory {}, where the worker could alter its "
+        "own record; set CORDON_STATE_DIR to a directory outside it",
+        worktree, landmarks.state);
+  }
+  if (CoversPrivateDirectory(worktree)) {
+    return Fail(
+        "the worktree {} is a directory that the whole system shares; run in a project's "
+        "directory, or name one with -C",
+        worktree);
+  }
+  return landmarks;
+}
+
+unsigned WorkerId(unsigned callers) {
+  return callers == 0 || callers == kOverflowId ? 1000 : callers;
+}
+
+std::string WorkerName(const Environment& environment) {
+  const std::string_view name = Lookup(environment, "USER");
+  const bool plain = std::ranges::all_of(name, [](unsigned char c) {
+    return std::isalnum(c) != 0 || c == '_' || c == '-' || c == '.';
+  });
+  const bool usable = plain && !name.empty() && name != "root" && name != "nobody";
+  return std::string(usable ? name : "worker");
+}
+
+// Harnesses run their commands in the account's shell, and models write them for bash.
+std::string WorkerShell(Visibility& visibility, const Environment& environment) {
+  if (visibility.Resolve("/bin/bash").is_program()) return "/bin/bash";
+  const Resolved bash = visibility.Resolve(FindOnPath("bash", environment).value_or("/"));
+  return bash.is_program() && visibility.Show(bash) ? bash.path : "/bin/sh";
+}
+
+Environment OwnVariables(Visibility& visibility, const HostRequest& request, bool cached) {
+  Environment own = cached ? CacheVariables() : Environment();
+  own["HOME"] = visibility.landmarks().worker_home;
+  own["USER"] = own["LOGNAME"] = WorkerName(request.environment);
+  own["SHELL"] = WorkerShell(visibility, request.environment);
+  own["PWD"] = request.cwd;
+  return own;
+}
+
+void HideRelatives(Visibility& visibility, std::span<const Path> relatives) {
+  for (const Path& path : relatives) {
+    const Resolved relative = visibility.Resolve(path);
+    // A repository of dotfiles has the home for its checkout, and that is private already.
+    if (!relative.exists() || relative.path == visibility.landmarks().worker_home) continue;
+    if (visibility.At(relative.path) != Sight::kWorktree) {
+      visibility.Set(relative.path, Sight::kHidden);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace host
+
+Path WorkerHome(const Environment& environment) {
+  host::Resolver resolver;
+  return host::PrivateHomeFor(host::UserHome(environment, resolver));
+}
+
+Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& request) {
+  // What is hidden comes first, since nothing that is merely found may overrule it.
+  host::Visibility visibility(CORDON_TRY(host::FindLandmarks(request)));
+  host::HideRelatives(visibility, request.absent);
+  CORDON_TRY(host::ApplyGrants(visibility, profile.filesystem));
+  host::ShowSystem(visibility);
+
+  // A worker that may change nothing must not reach later workers through their cache either.
+  const bool cached = !profile.worktree.writable.empty();
+  Plan plan{
+      .argv = request.argv,
+      .environment = CORDON_TRY(host::WorkerVariables(
+          profile, request.environment, host::OwnVariables(visibility, request, cached))),
+      .cwd = request.cwd,
+      .home = visibility.landmarks().worker_home,
+      .uid = host::WorkerId(::geteuid()),
+      .gid = host::WorkerId(::getegid()),
+      .limits = {profile.limits.memory, profile.limits.processes, profile.limits.scratch},
+      .waived = profile.containment.waive,
+  };
+  host::GenerateNames(visibility, plan);
+
+  host::Toolchains toolchains(visibility, plan.environment);
+  toolchains.ShowSearchPath();
+  if (!plan.argv.empty()) CORDON_TRY(toolchains.ShowCommand(plan.argv.front(), plan.cwd));
+
+  plan.mounts = visibility.Mounts();
+  if (cached) {
+    const Path cache = host::CacheDirectory(request, visibility.landmarks().state);
+    plan.mounts.push_back({host::kCacheInside, Bind{cache, Access::kWritable}});
+  }
+  return plan;
+}
+
+Status PrepareHostView(const Plan& plan, const HostRequest& /*request*/) {
+  for (const Mount& mount : plan.mounts) {
+    const auto* bind = std::get_if<Bind>(&mount.what);
+    if (bind != nullptr && mount.target.native() == host::kCacheInside) {
+      return MakeDirectories(bind->source);
+    }
+  }
+  return {};
+}
+
+std::vector<std::string> WritableOutside(const Plan& plan, const Path& worktree) {
+  std::vector<std::string> writable = {plan.home,      "/tmp",        "/var/tmp",   "/dev/shm",
+                                       "/dev/null",    "/dev/zero",   "/dev/full",  "/dev/random",
+                                       "/dev/urandom", "/dev/tty",    "/dev/pts",   "/dev/fd",
+                                       "/dev/stdin",   "/dev/stdout", "/dev/stderr"};
+  for (const Mount& mount : plan.mounts) {
+    const auto* bind = std::get_if<Bind>(&mount.what);
+    if (bind != nullptr && bind->access == Access::kWritable && !IsWithin(mount.target, worktree)) {
+      writable.push_back(mount.target);
+    }
+  }
+  return writable;
+}
+
+}  // namespace cordon::sandbox

@@ -1,0 +1,139 @@
+#include "host/visibility.h"
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "cordon/base/names.h"
+
+namespace cordon::sandbox::host {
+namespace {
+
+constexpr auto kPrivateDirectories =
+    Names("/tmp", "/var/tmp", "/dev/shm", "/proc", "/etc", "/run", kCacheInside);
+constexpr auto kMixedDirectories =
+    Names("/home", "/opt", "/srv", "/mnt", "/media", "/var/lib", "/var/opt", "/sys");
+constexpr auto kMixedInHome =
+    Names(".local", ".local/share", ".local/state", ".config", ".cache", ".ssh", ".gnupg", ".aws");
+
+bool IsBind(Sight sight) {
+  return sight == Sight::kReadOnly || sight == Sight::kWritable;
+}
+
+std::string_view ParentOf(std::string_view path) {
+  return path.substr(0, std::max<std::size_t>(path.rfind('/'), 1));
+}
+
+}  // namespace
+
+bool CoversPrivateDirectory(const Path& path) {
+  const std::string& outer = path.native();
+  return outer == "/" || std::ranges::any_of(kPrivateDirectories, [&](std::string_view inner) {
+           return inner.starts_with(outer) &&
+                  (inner.size() == outer.size() || inner[outer.size()] == '/');
+         });
+}
+
+Visibility::Visibility(Landmarks landmarks) : landmarks_(std::move(landmarks)) {
+  Set("/", Sight::kNothing);
+  Set(landmarks_.worker_home, Sight::kNothing);
+  Set(landmarks_.state, Sight::kHidden);
+  Set(landmarks_.worktree, Sight::kWorktree);
+}
+
+const Visibility::Rules::value_type& Visibility::Narrowest(std::string_view path) const {
+  for (; path.starts_with('/'); path = ParentOf(path)) {
+    if (const auto rule = rules_.find(path); rule != rules_.end()) return *rule;
+  }
+  return *rules_.find("/");
+}
+
+Sight Visibility::At(const Path& path) const {
+  return Narrowest(path.native()).second.sight;
+}
+
+bool Visibility::IsBound(const Path& path) const {
+  return IsBind(At(path));
+}
+
+bool Visibility::IsMixed(const Path& directory) const {
+  const auto& [home, worker_home, worktree, state] = landmarks_;
+  const std::string_view text = directory.native();
+  if (CoversPrivateDirectory(directory) || IsWithin(worker_home, directory) ||
+      IsWithin(worktree, directory) || std::ranges::count(kMixedDirectories, text) != 0) {
+    return true;
+  }
+  return IsWithin(directory, worker_home) &&
+         std::ranges::count(kMixedInHome, text.substr(worker_home.native().size() + 1)) != 0;
+}
+
+const Link* Visibility::UntrustedLink(const Resolved& resolved) const {
+  const auto found = std::ranges::find_if(resolved.links, [&](const Link& link) {
+    const Sight sight = At(link.path);
+    return sight != Sight::kNothing && sight != Sight::kReadOnly;
+  });
+  return found == resolved.links.end() ? nullptr : &*found;
+}
+
+void Visibility::Set(const Path& path, Sight sight, Owner owner) {
+  rules_.insert_or_assign(path.native(), Rule{sight, owner});
+}
+
+void Visibility::KeepLinks(const Resolved& resolved) {
+  for (const Link& link : resolved.links) links_.emplace(link.path.native(), link.destination);
+}
+
+bool Visibility::Show(const Resolved& resolved) {
+  const Path& path = resolved.path;
+  if (!(resolved.is_directory() || resolved.is_file()) || UntrustedLink(resolved)) return false;
+  if (At(path) == Sight::kNothing && !IsMixed(path)) {
+    const bool personal = IsWithin(path, landmarks_.worker_home) || (resolved.mode & S_IROTH) == 0;
+    const bool users = personal && !IsWithin(path, "/etc");
+    Set(path, Sight::kReadOnly, users ? Owner::kUser : Owner::kSystem);
+  }
+  if (!IsBound(path)) return false;
+  KeepLinks(resolved);
+  return true;
+}
+
+void Visibility::Withhold(const Path& path) {
+  if (!IsBound(path)) return;
+  const Resolved resolved = Resolve(path);
+  if (resolved.exists() && IsBound(resolved.path)) {
+    rules_.try_emplace(resolved.path.native(), Rule{Sight::kHidden});
+  }
+}
+
+void Visibility::Generate(const Path& path, std::string content) {
+  generated_.insert_or_assign(path.native(), std::move(content));
+}
+
+std::vector<Mount> Visibility::Mounts() const {
+  std::vector<Mount> mounts;
+  std::set<std::string_view> pins;
+  for (const auto& [path, rule] : rules_) {
+    const auto& [outer_path, outer] = Narrowest(ParentOf(path));
+    if (IsBind(rule.sight) && rule != outer) {
+      const Access access = rule.sight == Sight::kWritable ? Access::kWritable : Access::kReadOnly;
+      mounts.push_back({path, Bind{path, access, rule.owner}});
+    } else if (rule.sight == Sight::kHidden && IsBind(outer.sight)) {
+      mounts.push_back({path, Mask{}});
+    }
+    if (outer.sight != Sight::kWritable || rule == outer) continue;
+    // A worker that renamed a directory on the way would move the path out from under its rule for
+    // the next run. A mount point cannot be renamed.
+    for (auto step = ParentOf(path); step != outer_path; step = ParentOf(step)) pins.insert(step);
+  }
+  for (const std::string_view pin : pins) mounts.push_back({pin, Bind{pin, Access::kWritable}});
+  for (const auto& [path, destination] : links_) {
+    if (Narrowest(path).second.sight != Sight::kNothing) continue;
+    mounts.push_back({path, Symlink{destination}});
+  }
+  for (const auto& [path, content] : generated_) {
+    if (Narrowest(path).second.sight != Sight::kNothing || links_.contains(path)) continue;
+    mounts.push_back({path, Generated{content}});
+  }
+  return mounts;
+}
+
+}  // namespace cordon::sandbox::host
