@@ -13,6 +13,8 @@ struct Filesystem {
   std::vector<std::string> read;
   std::vector<std::string> write;
   std::vector<std::string> hide;
+  // Whether package caches are kept for the repository's next worker.
+  bool cache = true;
 };
 
 // The [env] table.

@@ -120,7 +120,7 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
   host::ShowSystem(visibility);
 
   // A worker that may change nothing must not reach later workers through their cache either.
-  const bool cached = !profile.worktree.writable.empty();
+  const bool cached = profile.filesystem.cache && !profile.worktree.writable.empty();
   Plan plan{
       .argv = request.argv,
       .environment = CORDON_TRY(host::WorkerVariables(

@@ -25,8 +25,11 @@ constexpr auto kProviderKeys =
 // Anything shorter is a placeholder such as "x", and would turn up in innocent values.
 constexpr std::size_t kShortestKey = 12;
 
-Environment Credentials(const profile::Profile& /*profile*/, const Environment& caller) {
+Environment Credentials(const profile::Profile& profile, const Environment& caller) {
   std::vector<std::string_view> names(kProviderKeys.begin(), kProviderKeys.end());
+  for (const profile::Engine& engine : profile.engines) {
+    if (!engine.token_env.empty()) names.emplace_back(engine.token_env);
+  }
   Environment credentials;
   for (const std::string_view name : names) credentials.emplace(name, Lookup(caller, name));
   return credentials;
