@@ -18,19 +18,26 @@ class io_context;
 namespace cordon::net {
 
 struct Consultation {
-  // One from each engine. An engine that gave no verdict denies, with `failure` set.
+  // One from each engine that takes the event's kind. One that gave no verdict denies, with
+  // `failure` set.
   std::vector<policy::Opinion> opinions;
+  // Only if it differs from the event's.
   std::optional<Json> rewritten_input;
 };
 
 // The profile's outside policy engines.
 class Engines {
  public:
-  // Starts the commands among them, so call this before the supervisor confines itself.
+  // Starts the commands among them, so call this before the supervisor confines itself. They end
+  // with this object or this process, and none may come from `worktree`.
   static Result<std::unique_ptr<Engines>> Start(boost::asio::io_context& io,
                                                 const profile::Profile& profile,
-                                                const Environment& environment);
+                                                const Environment& environment,
+                                                const Path& worktree);
   virtual ~Engines() = default;
+
+  // Whether any engine wants events of that kind.
+  virtual bool Takes(Kind kind) const = 0;
 
   // Calls `done` on the event loop, never before Consult has returned, and within the engines'
   // timeout. Consultations do not wait for each other.
