@@ -19,6 +19,9 @@ struct Scope {
   std::vector<std::string> writable;
   // False under `guard`, where no kernel stands behind a verdict.
   bool contained = true;
+  // Paths, relative to the root, that this repository makes as dangerous as the profile's
+  // `protect` list: an in-tree core.hooksPath, say.
+  std::vector<std::string> protect;
 };
 
 // A tool call as a harness's dialect describes it, before anything is parsed or resolved.
@@ -41,6 +44,9 @@ struct PathFact {
   std::string spelling;
   shell::Use use = shell::Use::kWrite;
   paths::Normal normal;
+  // Where in the root the spelling would lead if there were no links, when that is somewhere else.
+  // A protected name stays protected when it is a link.
+  std::string alias;
 };
 
 // Whatever a worker proposes, with every fact that deciding it needs.
@@ -55,11 +61,16 @@ struct Event {
   std::string agent;
   std::vector<PathFact> paths;
   std::vector<shell::Command> commands;
-  std::vector<std::string> hosts;
+  std::vector<std::string> hosts;  // in lower case, with ":port" where one was given
   std::vector<std::string> unknowns;
   // Why the call could not be examined, which denies it.
   std::string fault;
 };
+
+// Whether the worker's agent proposed it, as opposed to another layer.
+constexpr bool IsCall(Kind kind) {
+  return kind == Kind::kToolCall || kind == Kind::kPermissionPrompt;
+}
 
 struct ToolResult {
   std::string tool;

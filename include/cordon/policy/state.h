@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <span>
 #include <string>
 
@@ -22,6 +23,14 @@ struct StateChange {
   Json value;
   bool only_if_allowed = false;
 };
+
+// A list keeps its latest profile::kMaxWindow items.
+inline constexpr std::size_t kMaxStateKeys = 1024;
+inline constexpr std::size_t kMaxStateChangeBytes = 4096;
+
+// Whether the change stays within those limits. Apply skips one that does not, and Policy denies
+// the event that asks for it.
+bool Fits(const State& state, const StateChange& change);
 
 // `allowed` is the verdict that was released, which for an ask is not the policy's own.
 void Apply(State& state, std::span<const StateChange> changes, bool allowed);

@@ -1,0 +1,144 @@
+#include "boundary.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "cordon/base/text.h"
+#include "git_files.h"
+#include "wording.h"
+
+namespace cordon::policy {
+namespace {
+
+Opinion Refusal(std::string_view rule, std::string reason, std::string remedy = {}) {
+  return {.rule = std::string(rule), .reason = std::move(reason), .remedy = std::move(remedy)};
+}
+
+Status AddGlobs(PathPatterns& patterns, std::string_view key,
+                const std::vector<std::string>& globs) {
+  for (const std::string& glob : globs) {
+    if (auto added = patterns.Add(glob); !added) return Fail("{}: {}", key, added.error().message);
+  }
+  return {};
+}
+
+bool IsBelowAny(const std::vector<std::string>& directories, std::string_view path,
+                paths::Case letter_case) {
+  return std::ranges::any_of(directories, [&](const std::string& directory) {
+    return directory == "." || Below(directory, path, letter_case);
+  });
+}
+
+}  // namespace
+
+std::vector<std::string> WriteGrants(const profile::Profile& profile, const Scope& scope) {
+  std::vector<std::string> grants;
+  for (const std::string& entry : profile.filesystem.write) {
+    paths::Normal normal = paths::Normalize(entry, {scope.flavor, scope.root, {}, scope.home});
+    if (normal.problem.empty()) grants.push_back(std::move(normal.path));
+  }
+  return grants;
+}
+
+Result<Boundary> Boundary::Compile(const profile::Profile& profile, const Scope& scope) {
+  Boundary boundary;
+  boundary.contained_ = scope.contained;
+  boundary.root_ = WithSlashes(scope.root, scope.flavor);
+  boundary.writable_ = profile.worktree.writable;
+  for (const auto& directories : {scope.writable, WriteGrants(profile, scope)}) {
+    for (const std::string& directory : directories) {
+      boundary.writable_outside_.push_back(WithSlashes(directory, scope.flavor));
+    }
+  }
+  CORDON_TRY(AddGlobs(boundary.hide_, "filesystem.hide", profile.filesystem.hide));
+  CORDON_TRY(AddGlobs(boundary.protect_, "worktree.protect", profile.worktree.protect));
+  CORDON_TRY(AddGlobs(boundary.unprotect_, "worktree.unprotect", profile.worktree.unprotect));
+  for (const std::string& path : scope.protect) {
+    CORDON_TRY(boundary.protect_.Add("./" + LiteralGlob(path)));
+  }
+  // A worker that could edit its profile would choose the rules for its next call or run.
+  for (const profile::Source& source : profile.sources) {
+    if (!source.owner) continue;
+    const auto relative = paths::Normalize(source.path, {scope.flavor, scope.root}).relative;
+    if (relative) CORDON_TRY(boundary.protect_.Add("./" + LiteralGlob(*relative)));
+  }
+  return boundary;
+}
+
+void Boundary::Judge(const Subject& subject, std::vector<Opinion>& opinions) const {
+  const bool by_git_config = contained_ && ConfiguresGitHarmlessly(subject.event->commands);
+  const std::size_t first = opinions.size();
+  for (const Location& location : subject.locations) {
+    std::optional<Opinion> opinion = JudgePath(location, by_git_config);
+    if (opinion && std::ranges::count(std::span(opinions).subspan(first), opinion->rule,
+                                      &Opinion::rule) == 0) {
+      opinions.push_back(std::move(*opinion));
+    }
+  }
+}
+
+std::optional<Opinion> Boundary::JudgePath(const Location& location, bool by_git_config) const {
+  const PathFact& fact = *location.fact;
+  const bool reads = fact.use == shell::Use::kRead;
+  if (fact.normal.descriptor) return std::nullopt;
+  if (!fact.normal.problem.empty()) {
+    if (reads) return std::nullopt;
+    return Refusal("unsafe-path", fmt::format("The path {} is unsafe: {}.",
+                                              Quoted(Brief(fact.spelling)), fact.normal.problem));
+  }
+  if (hide_.Touch(location)) {
+    return Refusal("hidden-path",
+                   fmt::format("{} is hidden from this worker by the profile's filesystem.hide.",
+                               Brief(fact.spelling)));
+  }
+  if (reads) return std::nullopt;
+  if (!fact.normal.relative) return JudgeOutside(location);
+
+  const GitFile git_file = ClassifyGitFile(location);
+  if (git_file == GitFile::kNone) return JudgeInside(location);
+  if (contained_ && git_file == GitFile::kHousekeeping) return std::nullopt;
+  if (by_git_config && git_file == GitFile::kConfig) return std::nullopt;
+  return Refusal(
+      "git-control-file",
+      fmt::format("{} is one of git's own files, which decide what git runs on the host.",
+                  Brief(*fact.normal.relative)));
+}
+
+std::optional<Opinion> Boundary::JudgeOutside(const Location& location) const {
+  const PathFact& fact = *location.fact;
+  if (fact.use == shell::Use::kRemove && Below(location.absolute, root_, location.letter_case)) {
+    return Refusal("outside-worktree",
+                   fmt::format("Removing {} would remove the worktree.", Brief(fact.normal.path)));
+  }
+  if (IsBelowAny(writable_outside_, location.absolute, location.letter_case)) return std::nullopt;
+  return Refusal("outside-worktree",
+                 fmt::format("{} is outside the worktree, {}, and cannot be written.",
+                             Brief(fact.normal.path), root_),
+                 ListLine("filesystem", "write", fact.normal.path));
+}
+
+std::optional<Opinion> Boundary::JudgeInside(const Location& location) const {
+  const PathFact& fact = *location.fact;
+  const std::string& relative = *fact.normal.relative;
+  if (fact.use == shell::Use::kRemove && relative == ".") {
+    return Refusal("protected-path", "This would remove the whole worktree, git's files included.");
+  }
+  if (!IsBelowAny(writable_, relative, location.letter_case)) {
+    std::vector<std::string> wider = writable_;
+    wider.push_back(Brief(relative));
+    return Refusal(
+        "not-writable",
+        writable_.empty()
+            ? fmt::format("This worker is read-only, and cannot change {}.", wider.back())
+            : fmt::format("This worker may change only {}, and not {}.", Join(writable_, ", "),
+                          wider.back()),
+        fmt::format("[worktree] writable = {}", Dump(wider)));
+  }
+  if (!protect_.Touch(location) || unprotect_.Cover(location)) return std::nullopt;
+  return Refusal("protected-path",
+                 fmt::format("{} is protected: tools on the host run or obey what is there.",
+                             Brief(fact.alias.empty() ? relative : fact.alias)),
+                 ListLine("worktree", "unprotect", LiteralGlob(relative)));
+}
+
+}  // namespace cordon::policy
