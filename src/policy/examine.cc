@@ -81,7 +81,8 @@ Event Examine(Call call, const Scope& scope, const paths::View* view) {
               .action = call.action,
               .input = std::move(call.input),
               .call_id = std::move(call.call_id),
-              .agent = std::move(call.agent)};
+              .agent = std::move(call.agent),
+              .fault = std::move(call.fault)};
   Examiner examiner(event, {scope.flavor, scope.root, call.cwd, scope.home, view});
   for (const shell::Target& target : call.targets) examiner.AddTarget(target);
   for (const std::string& line : call.command_lines) examiner.AddLine(line);

@@ -10,6 +10,10 @@
 namespace cordon::profile {
 namespace {
 
+std::string HarnessName(const Document& document) {
+  return std::string(StringMember(Member(document.value, "harness"), "name"));
+}
+
 Result<Profile> Interpret(Document& document) {
   Profile profile;
   Reading reading;
@@ -34,7 +38,14 @@ Result<Profile> Interpret(Document& document) {
 Result<Profile> Load(const Selection& selection, const Environment& environment) {
   Layers layers(Lookup(environment, "HOME"));
   CORDON_TRY(layers.Add(std::string_view("defaults")));
-  for (const std::string_view name : selection.names) CORDON_TRY(layers.Add(name));
+  for (const std::string_view name : selection.names) {
+    const std::string harness = HarnessName(layers.document());
+    CORDON_TRY(layers.Add(name));
+    if (!harness.empty() && harness != HarnessName(layers.document())) {
+      return Fail("the profile {} is for another harness than {}, and a run has one", name,
+                  harness);
+    }
+  }
   if (!selection.overrides.empty()) {
     CORDON_TRY(layers.Add(DocumentOf(selection.overrides, "the command line")));
   }

@@ -38,6 +38,8 @@ struct Call {
   std::vector<shell::Target> targets;
   std::vector<std::string> command_lines;
   std::vector<std::string> urls;
+  // Why the dialect could not make out the input, which denies the call.
+  std::string fault;
 };
 
 struct PathFact {
