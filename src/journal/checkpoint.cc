@@ -1,6 +1,7 @@
 #include "checkpoint.h"
 
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "cordon/base/text.h"
 #include "signature.h"
@@ -8,8 +9,12 @@
 namespace cordon::journal {
 namespace {
 
-Result<Fd> OpenCheckpoint(Path journal, int flags, int lock) {
-  const Path& path = journal.replace_extension("checkpoint");
+Path CheckpointPath(Path journal) {
+  return journal.replace_extension("checkpoint");
+}
+
+Result<Fd> OpenCheckpoint(const Path& journal, int flags, int lock) {
+  const Path path = CheckpointPath(journal);
   Fd fd = CORDON_TRY(Open(path, flags, 0600));
   if (::flock(fd.get(), lock) != 0) return FailErrno("cannot lock {}", path);
   return fd;
@@ -26,13 +31,17 @@ Status WriteCheckpoint(const Path& journal, const Head& head, const StateDirecto
   return {};
 }
 
+void RemoveCheckpoint(const Path& journal) {
+  ::unlink(CheckpointPath(journal).c_str());
+}
+
 std::optional<SignedHead> ReadCheckpoint(const Path& journal) {
   const auto fd = OpenCheckpoint(journal, O_RDONLY, LOCK_SH);
   if (!fd) return std::nullopt;
   const std::string text(Trim(ReadAll(fd->get(), 1024).value_or("")));
   const Json value = ParseJson(text).value_or(Json());
   const auto seq = IntegerMember(value, "seq");
-  if (!seq) return std::nullopt;
+  if (seq.value_or(0) < 1) return std::nullopt;
   return SignedHead{{static_cast<Seq>(*seq), std::string(StringMember(value, "sha256"))}, text};
 }
 

@@ -23,6 +23,8 @@ struct SignedHead {
 
 Status WriteCheckpoint(const Path& journal, const Head& head, const StateDirectory& state);
 
+void RemoveCheckpoint(const Path& journal);
+
 // Does not check the signature.
 std::optional<SignedHead> ReadCheckpoint(const Path& journal);
 

@@ -110,10 +110,12 @@ Status EnsureKey(const StateDirectory& state) {
   return {};
 }
 
-Result<PublicKey> OwnPublicKey(const StateDirectory& state) {
+Result<std::optional<PublicKey>> OwnPublicKey(const StateDirectory& state) {
   SecretKey key;
-  CORDON_TRY(key.Load(KeyPath(state)));
-  return key.Public();
+  const Status loaded = key.Load(KeyPath(state));
+  if (loaded) return key.Public();
+  if (loaded.error().code == ENOENT) return std::nullopt;
+  return Failure(loaded.error());
 }
 
 std::string ToPem(const PublicKey& key) {

@@ -51,6 +51,11 @@ bool IsPresent(const Path& path) {
 
 }  // namespace
 
+bool IsBeingWritten(const Path& journal) {
+  const auto fd = Open(journal, O_RDONLY);
+  return fd && ::flock(fd->get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
 Result<StateDirectory> StateDirectory::Locate(const Environment& environment) {
   Path path = Lookup(environment, "CORDON_STATE_DIR");
   if (path.empty()) {

@@ -49,6 +49,16 @@ struct Writer::File {
     return line;
   }
 
+  // A new signature must not bless a journal that was cut or changed since the last.
+  Status CheckNothingLost() const {
+    const std::optional<SignedHead> last = ReadCheckpoint(run.journal());
+    // The digests differ only after a crash or damage, which spares an ordinary call the search.
+    if (!last || last->head.sha256 == inherited) return {};
+    if (CORDON_TRY(HoldsRecord(run.journal(), last->head))) return {};
+    return Fail("{} has lost or changed record {}; see `cordon verify {}`", run.journal(),
+                last->head.seq, run.id);
+  }
+
   Run run;
   AppendFile out;
   Secrets secrets;
@@ -114,6 +124,7 @@ Status Writer::Sync() {
 
 Result<Json> Writer::Seal(const Ending& ending, const StateDirectory& state) {
   if (!sealed()) {
+    CORDON_TRY(file_->CheckNothingLost());
     Record record{"run_ended", ToJson(ending)};
     // Redacted first, or a secret cut in two would not be recognised.
     record.fields["cause"]["detail"] =
@@ -124,20 +135,15 @@ Result<Json> Writer::Seal(const Ending& ending, const StateDirectory& state) {
     file_->seal = CORDON_TRY(ParseRecord(line));
   }
   CORDON_TRY(Sync());
+  // Or cutting the seal off would leave a journal that passes for an open one.
+  RemoveCheckpoint(file_->run.journal());
   return *file_->seal;
 }
 
 Status Writer::Checkpoint(const StateDirectory& state) {
   if (sealed()) return {};
-  const Path journal = file_->run.journal();
-  // The two differ only after a crash or damage, which spares an ordinary call the search.
-  const std::optional<SignedHead> last = ReadCheckpoint(journal);
-  if (last && last->head.sha256 != file_->inherited &&
-      !CORDON_TRY(HoldsRecord(journal, last->head))) {
-    return Fail("{} has lost or changed record {}; see `cordon verify {}`", journal, last->head.seq,
-                file_->run.id);
-  }
-  CORDON_TRY(WriteCheckpoint(journal, file_->head, state));
+  CORDON_TRY(file_->CheckNothingLost());
+  CORDON_TRY(WriteCheckpoint(file_->run.journal(), file_->head, state));
   file_->inherited = file_->head.sha256;
   return {};
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,8 +14,8 @@ struct PublicKey {
   std::array<unsigned char, 32> bytes{};
 };
 
-// The key of this state directory. Fails with ENOENT when there is none yet.
-Result<PublicKey> OwnPublicKey(const StateDirectory& state);
+// The key of this state directory. Nothing before its first run.
+Result<std::optional<PublicKey>> OwnPublicKey(const StateDirectory& state);
 // Makes the state directory's key unless it has one. Safe to race.
 Status EnsureKey(const StateDirectory& state);
 

@@ -26,6 +26,9 @@ struct LiveRun {
   Path marker;
 };
 
+// Whether a process of the run that this journal records is still alive.
+bool IsBeingWritten(const Path& journal);
+
 // Where runs and the signing key are kept, private to the user.
 class StateDirectory {
  public:
