@@ -9,7 +9,6 @@
 namespace cordon {
 namespace {
 
-// A message is its length, which the descriptors travel with, and then its body.
 using Length = std::uint32_t;
 
 struct alignas(cmsghdr) ControlBuffer {
@@ -29,12 +28,14 @@ std::vector<Fd> DescriptorsIn(msghdr& header) {
 
 }  // namespace
 
+std::string Frame(std::string_view body) {
+  const auto length = static_cast<Length>(body.size());
+  return std::string(reinterpret_cast<const char*>(&length), sizeof length).append(body);
+}
+
 Status SendMessage(int socket, std::string_view body, std::span<const int> descriptors) {
   if (descriptors.size() > kMaxMessageDescriptors) return Fail("too many descriptors to send");
-  const auto length = static_cast<Length>(body.size());
-  std::string frame(reinterpret_cast<const char*>(&length), sizeof length);
-  frame += body;
-
+  std::string frame = Frame(body);
   iovec rest{frame.data(), frame.size()};
   msghdr header{.msg_iov = &rest, .msg_iovlen = 1};
   ControlBuffer buffer{};

@@ -3,9 +3,13 @@
 namespace cordon {
 namespace {
 
+// A value takes up to thirty times the memory of its text, so their number is bounded too.
+constexpr int kMaxJsonValues = 1'000'000;
+
 // The parser's own callback could watch the depth, but it makes long arrays of objects quadratic.
-bool NestsDeeperThan(std::string_view text, int max_depth) {
+Status CheckShape(std::string_view text, int max_depth) {
   int depth = 0;
+  int values = 0;
   bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
@@ -15,18 +19,21 @@ bool NestsDeeperThan(std::string_view text, int max_depth) {
     } else if (c == '"') {
       in_string = true;
     } else if (c == '[' || c == '{') {
-      if (++depth > max_depth) return true;
+      if (++depth > max_depth) return Fail("JSON nested deeper than {} levels", max_depth);
+      ++values;
     } else if (c == ']' || c == '}') {
       --depth;
+    } else if (c == ',' && ++values > kMaxJsonValues) {
+      return Fail("JSON with more than {} values", kMaxJsonValues);
     }
   }
-  return false;
+  return {};
 }
 
 }  // namespace
 
 Result<Json> ParseJson(std::string_view text, int max_depth) {
-  if (NestsDeeperThan(text, max_depth)) return Fail("JSON nested deeper than {} levels", max_depth);
+  CORDON_TRY(CheckShape(text, max_depth));
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {

@@ -43,6 +43,12 @@ TEST(JsonText, RefusesDeepNestingButNotBracketsInStrings) {
   EXPECT_TRUE(ParseJson("\"\\\"" + brackets + "\""));
 }
 
+TEST(JsonText, RefusesTooManyValues) {
+  std::string list = "[0";
+  for (int i = 0; i < 1'000'000; ++i) list += ",0";
+  EXPECT_THAT(ErrorOf(ParseJson(list + "]")), HasSubstr("more than"));
+}
+
 TEST(JsonText, DumpsBytesThatAreNotUtf8) {
   EXPECT_EQ(Dump("a\xff"), "\"a\xef\xbf\xbd\"");
 }

@@ -20,6 +20,9 @@ struct Message {
 
 inline constexpr std::size_t kMaxMessageDescriptors = 253;  // the kernel's SCM_MAX_FD
 
+// A message as it is sent: the length of its body, as a native 32-bit integer, and then the body.
+std::string Frame(std::string_view body);
+
 Status SendMessage(int socket, std::string_view body, std::span<const int> descriptors = {});
 
 // Nothing when the other end has closed.
