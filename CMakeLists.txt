@@ -30,4 +30,7 @@ if(CORDON_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+else()
+  # For scripts/demo.sh.
+  add_subdirectory(tests/model EXCLUDE_FROM_ALL)
 endif()

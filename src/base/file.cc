@@ -2,6 +2,7 @@
 
 #include <linux/openat2.h>
 #include <poll.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -91,6 +92,14 @@ Status ReplaceFile(const Path& path, std::string_view data, mode_t mode) {
   }
   if (!status) ::unlink(draft.c_str());
   return status;
+}
+
+Result<Fd> MemoryFile(std::string_view content) {
+  Fd fd(::memfd_create("cordon", MFD_CLOEXEC));
+  if (!fd) return FailErrno("cannot make a file in memory");
+  CORDON_TRY(WriteAll(fd.get(), content));
+  ::lseek(fd.get(), 0, SEEK_SET);
+  return fd;
 }
 
 Status MakeDirectories(const Path& path, mode_t mode) {

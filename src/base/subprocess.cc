@@ -1,6 +1,5 @@
 #include "cordon/base/subprocess.h"
 
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,16 +17,6 @@ namespace cordon {
 namespace {
 
 namespace bp = boost::process::v2;
-
-// Standard streams are files in memory: unlike pipes they cannot deadlock, and a daemon that the
-// program leaves behind cannot hold us up.
-Result<Fd> MemoryFile(std::string_view content = {}) {
-  Fd fd(::memfd_create("stream", MFD_CLOEXEC));
-  if (!fd) return FailErrno("cannot make a file in memory");
-  CORDON_TRY(WriteAll(fd.get(), content));
-  ::lseek(fd.get(), 0, SEEK_SET);
-  return fd;
-}
 
 Result<std::string> ContentOf(const Fd& file) {
   ::lseek(file.get(), 0, SEEK_SET);
@@ -54,6 +43,8 @@ Result<Finished> RunSubprocess(const Subprocess& subprocess) {
       name.find('/') == std::string::npos ? FindOnPath(name, subprocess.environment) : name;
   if (!program) return Failure(Error{fmt::format("{} is not on PATH", name), ENOENT});
 
+  // Files in memory cannot deadlock as pipes can, and a daemon that the program leaves behind
+  // cannot hold us up.
   const Fd in = CORDON_TRY(MemoryFile(subprocess.input));
   const Fd out = CORDON_TRY(MemoryFile());
   const Fd err = CORDON_TRY(MemoryFile());

@@ -31,6 +31,9 @@ Status WriteFile(const Path& path, std::string_view data, mode_t mode = 0600);
 // Readers see the old content or the new, never a mixture. Does not sync.
 Status ReplaceFile(const Path& path, std::string_view data, mode_t mode = 0600);
 
+// A file with no name, to be read from its start.
+Result<Fd> MemoryFile(std::string_view content = {});
+
 // Like `mkdir -p`, with `mode` for every directory it makes.
 Status MakeDirectories(const Path& path, mode_t mode = 0700);
 
