@@ -12,7 +12,7 @@ namespace {
 // Lists that make one choice together, such as a command's words, and so do not add up.
 constexpr auto kReplacedLists = Names("worktree.writable", "ask.notify");
 // Lists whose first match counts, so that a later layer's entries go in front.
-constexpr auto kPrependedLists = Names("price");
+constexpr auto kPrependedLists = Names("price", "harness.hook.events");
 
 bool IsListed(const auto& names, std::string_view name) {
   return std::ranges::find(names, name) != names.end();

@@ -30,7 +30,13 @@ struct GeneratedFile {
   bool writable = false;  // a seed in the private home that the harness may change
 };
 
-// A file or directory of the user's, such as global instructions, shown read-only if it exists.
+// A symbolic link in the private home.
+struct GeneratedLink {
+  Path path;
+  Path destination;
+};
+
+// A file or directory of the user's, such as global instructions, to be shown read-only.
 struct SharedPath {
   Path source;
   Path target;
@@ -41,6 +47,7 @@ struct Launch {
   std::string input;              // the harness's standard input
   Environment environment;
   std::vector<GeneratedFile> files;
+  std::vector<GeneratedLink> links;
   std::vector<SharedPath> shared;
   std::string version;
   // Whether the harness's call ids are the model's, so that the gateway can notice a dead hook.

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cordon/base/file.h"
+
+namespace cordon::harness {
+
+struct DirectoryEntry {
+  std::string name;
+  bool is_directory = false;  // and not a link to one
+};
+
+// Sorted by name. No link is followed on the way from `root`, and what cannot be read is empty.
+std::vector<DirectoryEntry> ListBeneath(int root, const Path& directory);
+
+// The shell's rule: a wildcard matches no name that starts with a dot, unless it does too.
+bool MatchesName(const Path& wildcard, const std::string& name);
+
+}  // namespace cordon::harness

@@ -1,0 +1,110 @@
+#include "program.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include <fmt/format.h>
+
+#include "cordon/base/subprocess.h"
+#include "cordon/base/text.h"
+#include "recipe.h"
+
+namespace cordon::harness {
+namespace {
+
+constexpr std::size_t kMaxManifestBytes = std::size_t{1} << 20;
+
+std::string InstallAdvice(const profile::Harness& harness) {
+  if (harness.version.package.empty()) return "install it";
+  return fmt::format("install it with `npm install -g {}`", harness.version.package);
+}
+
+// The first run of digits and dots with a dot in it, as in "codex-cli 0.177.4".
+std::string_view FirstVersionIn(std::string_view text) {
+  while (true) {
+    text.remove_prefix(std::min(text.find_first_of("0123456789"), text.size()));
+    std::string_view run = text.substr(0, text.find_first_not_of("0123456789."));
+    text.remove_prefix(run.size());
+    if (run.ends_with('.')) run.remove_suffix(1);
+    if (run.empty() || run.find('.') != std::string_view::npos) return run;
+  }
+}
+
+// Installers leave the version in an npm manifest, or name the program's file after it.
+std::string InstalledVersion(const Path& file, std::string_view package) {
+  if (const std::string name = file.filename(); FirstVersionIn(name) == name) return name;
+  if (package.empty()) return "";
+  for (Path above = file.parent_path(); above.has_relative_path(); above = above.parent_path()) {
+    const Result<Json> manifest =
+        ReadFile(above / "package.json", kMaxManifestBytes).and_then([](const std::string& text) {
+          return ParseJson(text);
+        });
+    if (manifest && StringMember(*manifest, "name") == package) {
+      return std::string(StringMember(*manifest, "version"));
+    }
+  }
+  return "";
+}
+
+// The program runs uncontained here, so it is given no key and nothing of the worktree's.
+Result<std::string> AskVersion(const Path& program, const profile::Harness& harness,
+                               const LaunchRequest& request) {
+  std::vector<std::string> search;
+  for (const std::string_view entry : Split(Lookup(request.host_environment, "PATH"), ':')) {
+    std::error_code absent;
+    const Path directory = std::filesystem::canonical(entry, absent);
+    if (entry.starts_with('/') && !absent && !IsWithin(directory, request.worktree)) {
+      search.emplace_back(entry);
+    }
+  }
+  Subprocess command{
+      .argv = harness.version.arguments,
+      .environment = {{"PATH", Join(search, ":")},
+                      {"HOME", std::string(Lookup(request.host_environment, "HOME"))}},
+      .directory = "/"};
+  command.argv.insert(command.argv.begin(), program);
+  return std::string(FirstVersionIn(CORDON_TRY(RunSubprocess(command)).out));
+}
+
+Result<Path> Locate(const profile::Harness& harness, const LaunchRequest& request) {
+  if (harness.program.find('/') == std::string::npos) {
+    if (auto found = FindOnPath(harness.program, request.host_environment)) return *found;
+    return Fail("`{}` is not on PATH: {}", harness.program, InstallAdvice(harness));
+  }
+  const Path path =
+      request.worktree / InHome(harness.program, Lookup(request.host_environment, "HOME"));
+  if (::access(path.c_str(), X_OK) != 0) return FailErrno("cannot run the harness {}", path);
+  return path;
+}
+
+}  // namespace
+
+Result<Program> FindProgram(const profile::Harness& harness, const LaunchRequest& request) {
+  Program program{.path = CORDON_TRY(Locate(harness, request))};
+  const profile::HarnessVersion& wanted = harness.version;
+  std::error_code error;
+  const Path file = std::filesystem::canonical(program.path, error);
+  if (error) return FailCode(error.value(), program.path.native());
+
+  program.version = InstalledVersion(file, wanted.package);
+  const Path directory = std::filesystem::canonical(program.path.parent_path(), error);
+  const bool trusted = !IsWithin(file, request.worktree) && !IsWithin(directory, request.worktree);
+  if (program.version.empty() && !wanted.arguments.empty() && trusted) {
+    program.version = CORDON_TRY(AskVersion(program.path, harness, request));
+  }
+
+  if (wanted.minimum.empty()) return program;
+  if (program.version.empty()) {
+    return Fail("cannot tell the version of {}, which must be {} or newer: {}", program.path,
+                wanted.minimum, InstallAdvice(harness));
+  }
+  if (::strverscmp(program.version.c_str(), wanted.minimum.c_str()) < 0) {
+    return Fail("{} {} is too old for its hooks to be relied on; {} or newer is needed: {}",
+                harness.name, program.version, wanted.minimum, InstallAdvice(harness));
+  }
+  return program;
+}
+
+}  // namespace cordon::harness

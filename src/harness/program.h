@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "cordon/harness/launch.h"
+
+namespace cordon::harness {
+
+struct Program {
+  Path path;
+  std::string version;  // empty if the profile gives no way to learn it
+};
+
+// Finds the harness on the host, and refuses one that is too old.
+Result<Program> FindProgram(const profile::Harness& harness, const LaunchRequest& request);
+
+}  // namespace cordon::harness

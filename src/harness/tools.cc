@@ -1,0 +1,67 @@
+#include "tools.h"
+
+#include <fmt/format.h>
+
+#include "patch.h"
+#include "select.h"
+
+namespace cordon::harness {
+namespace {
+
+Result<std::vector<std::string>> TextsAt(const Json& input,
+                                         const std::vector<std::string>& selectors) {
+  std::vector<std::string> texts;
+  for (std::string_view selector : selectors) {
+    const bool optional = selector.ends_with('?');
+    if (optional) selector.remove_suffix(1);
+    const std::vector<const Json*> found = SelectAll(input, selector);
+    if (found.empty() && !optional) return Fail("the tool's input has no `{}`", selector);
+    for (const Json* value : found) {
+      if (!value->is_string()) return Fail("`{}` in the tool's input is not text", selector);
+      texts.push_back(value->get<std::string>());
+    }
+  }
+  return texts;
+}
+
+Status AddFacts(const profile::Tool& tool, policy::Call& call) {
+  call.command_lines = CORDON_TRY(TextsAt(call.input, tool.command));
+  call.urls = CORDON_TRY(TextsAt(call.input, tool.url));
+  for (const auto& [selectors, use] : {std::pair{&tool.read, shell::Use::kRead},
+                                       {&tool.write, shell::Use::kWrite},
+                                       {&tool.remove, shell::Use::kRemove}}) {
+    std::vector<std::string> paths = CORDON_TRY(TextsAt(call.input, *selectors));
+    for (std::string& path : paths) call.targets.push_back({.path = std::move(path), .use = use});
+  }
+  const std::vector<std::string> patches = CORDON_TRY(TextsAt(call.input, tool.patch));
+  for (const std::string& patch : patches) {
+    const std::vector<shell::Target> targets = PatchTargets(patch);
+    if (targets.empty()) return Fail("the patch names no file");
+    call.targets.insert(call.targets.end(), targets.begin(), targets.end());
+  }
+  return {};
+}
+
+}  // namespace
+
+const profile::Tool* FindTool(const profile::HookProtocol& protocol, const std::string& name) {
+  if (const auto exact = protocol.tools.find(name); exact != protocol.tools.end()) {
+    return &exact->second;
+  }
+  // Backwards, so that "mcp__files__*" is tried before "mcp__*".
+  for (auto entry = protocol.tools.rbegin(); entry != protocol.tools.rend(); ++entry) {
+    if (MatchesWildcard(entry->first, name)) return &entry->second;
+  }
+  return nullptr;
+}
+
+Result<policy::Call> Describe(const profile::HookProtocol& protocol, policy::Call call) {
+  const profile::Tool* tool = FindTool(protocol, call.tool);
+  call.known_tool = tool != nullptr;
+  if (tool == nullptr) return call;
+  call.action = tool->action;
+  CORDON_TRY(AddFacts(*tool, call));
+  return call;
+}
+
+}  // namespace cordon::harness

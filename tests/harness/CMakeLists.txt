@@ -1,0 +1,1 @@
+cordon_suite(harness unit LIBRARIES cordon::harness)
