@@ -159,8 +159,10 @@ Status CheckSignature(std::string_view object, const PublicKey& key) {
 
   const std::string_view signer = StringMember(claim, "key");
   if (!signer.empty() && signer != Hex(key.bytes)) {
-    return Fail("it names the key {}, not the trusted key {}", Abbreviate(signer, 16),
-                Abbreviate(Hex(key.bytes), 16));
+    return Fail(
+        "it names the key {}, not the trusted key {}; for a journal from another machine, give "
+        "--key",
+        Abbreviate(signer, 16), Abbreviate(Hex(key.bytes), 16));
   }
   const std::string_view value = StringMember(claim, "value");
   Signature signature{};

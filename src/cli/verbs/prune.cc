@@ -1,0 +1,58 @@
+#include "cordon/journal/prune.h"
+
+#include "cordon/base/log.h"
+#include "cordon/base/text.h"
+#include "cordon/base/units.h"
+#include "output.h"
+#include "verb.h"
+
+namespace cordon::cli {
+namespace {
+
+void PrintSurplus(const journal::Surplus& item, bool dry_run, bool json) {
+  const std::string id = item.directory.filename();
+  if (json) {
+    PrintJsonLine({{"kind", Name(item.stock)},
+                   {"id", id},
+                   {"bytes", item.bytes},
+                   {"removed", item.hold.empty() && !dry_run},
+                   {"hold", item.hold}});
+  } else if (item.hold.empty()) {
+    PrintLine(Printable(fmt::format("{} {} {} ({})", dry_run ? "would remove" : "removed",
+                                    Name(item.stock), id, FormatSize(item.bytes))));
+  } else {
+    PrintLine(Printable(fmt::format("kept {} {}: {}", Name(item.stock), id, item.hold)));
+  }
+}
+
+Result<int> RunPrune(Arguments& arguments, const Environment& environment) {
+  std::string age;
+  std::string size;
+  bool dry_run = false;
+  bool json = false;
+  arguments.Option("--older-than", "AGE", age, "Remove what ended this long ago, such as 30d");
+  arguments.Option("--max-size", "SIZE", size, "Remove the oldest until the rest fits, such as 2G");
+  arguments.Flag("--dry-run", dry_run, "Only list what would go");
+  arguments.Flag("--json", json, "One JSON object a run or cache");
+  CORDON_TRY(arguments.Parse());
+  if (age.empty() && size.empty()) {
+    return Fail("say what to remove, as in `--older-than 30d` or `--max-size 2G`");
+  }
+  journal::Retention retention;
+  if (!age.empty()) retention.age = CORDON_TRY(ParseDuration(age));
+  if (!size.empty()) retention.size = CORDON_TRY(ParseSize(size));
+
+  const auto state = CORDON_TRY(journal::StateDirectory::Locate(environment));
+  const auto plan = CORDON_TRY(PlanPrune(state, retention, std::chrono::system_clock::now()));
+  if (!dry_run) CORDON_TRY(Prune(state, plan));
+  for (const journal::Surplus& item : plan) PrintSurplus(item, dry_run, json);
+  if (plan.empty() && !json) log::Info("nothing to remove");
+  return 0;
+}
+
+}  // namespace
+
+extern const Verb kPruneVerb{"prune", Group::kHousekeeping,
+                             "Remove ended runs and package caches by age or size", RunPrune};
+
+}  // namespace cordon::cli

@@ -1,0 +1,54 @@
+#include "cordon/journal/verify.h"
+
+#include "cordon/base/text.h"
+#include "output.h"
+#include "reading.h"
+#include "verb.h"
+
+namespace cordon::cli {
+namespace {
+
+Result<std::optional<journal::PublicKey>> TrustedKey(const std::string& file,
+                                                     const Environment& environment) {
+  if (file.empty()) return OwnPublicKey(CORDON_TRY(journal::StateDirectory::Locate(environment)));
+  const auto key = journal::PublicKeyFromPem(CORDON_TRY(ReadFile(file, 4096)));
+  if (!key) return Fail("{}: {}", file, key.error().message);
+  return *key;
+}
+
+// A run's name comes first, so that a file called "last" in a worktree cannot stand in for it.
+Result<journal::Verification> VerifyNamed(const std::string& name,
+                                          const std::optional<journal::PublicKey>& key,
+                                          const Environment& environment) {
+  const Result<FoundRun> found = LookUpRun(name, environment);
+  if (found) return journal::Verify(found->run.journal(), key, found->run.id);
+  std::error_code unreadable;
+  if (name.find('/') == std::string::npos && !std::filesystem::exists(name, unreadable)) {
+    return Failure(found.error());
+  }
+  return journal::Verify(name, key);
+}
+
+Result<int> RunVerify(Arguments& arguments, const Environment& environment) {
+  std::string name;
+  std::string key_file;
+  bool json = false;
+  arguments.Positional("RUN", name, "A run's id, the start of one, \"last\", or a journal file");
+  arguments.Option("--key", "FILE", key_file,
+                   "Trust this public key, from `cordon key`, instead of this machine's");
+  arguments.Flag("--json", json, "The finding as JSON");
+  CORDON_TRY(arguments.Parse());
+
+  const auto key = CORDON_TRY(TrustedKey(key_file, environment));
+  const journal::Verification found = CORDON_TRY(VerifyNamed(name, key, environment));
+  json ? PrintJsonLine(ToJson(found)) : PrintLine(Printable(found.message));
+  if (found.integrity == journal::Integrity::kInProgress) return 3;
+  return found.integrity == journal::Integrity::kFailed ? 1 : 0;
+}
+
+}  // namespace
+
+extern const Verb kVerifyVerb{"verify", Group::kCheck, "Check a journal's chain and signature",
+                              RunVerify};
+
+}  // namespace cordon::cli
