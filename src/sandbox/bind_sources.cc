@@ -1,0 +1,67 @@
+#include "bind_sources.h"
+
+#include <sys/mount.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "kernel.h"
+#include "mounts.h"
+
+namespace cordon::sandbox {
+namespace {
+
+// Outermost first.
+std::vector<Path> UntrustedTrees(const Layout& layout, const Path& cwd) {
+  std::vector<Path> trees;
+  for (const Node& node : layout) {
+    const auto* bind = std::get_if<Bind>(&node.what);
+    if (bind == nullptr || bind->owner != Owner::kUser) continue;
+    if (bind->access == Access::kWritable || IsWithin(cwd, node.target)) {
+      trees.push_back(bind->source);
+    }
+  }
+  std::ranges::sort(trees);
+  return trees;
+}
+
+Result<Fd> CloneSource(const Path& source, const std::vector<Path>& untrusted) {
+  const auto above =
+      std::ranges::find_if(untrusted, [&](const Path& tree) { return IsWithin(source, tree); });
+  if (above == untrusted.end() || *above == source) return CloneTree(AT_FDCWD, source);
+  const Fd top = CORDON_TRY(Open(*above, O_PATH));
+  const Result<Fd> found = OpenBeneath(top.get(), source.lexically_relative(*above), O_PATH);
+  if (found) return CloneTree(found->get(), "");
+  if (found.error().code != ELOOP) return Failure(found.error());
+  return Fail("it is reached through a symbolic link in {}; name the real path", *above);
+}
+
+Result<BindSource> OpenBindSource(const Bind& bind, const std::vector<Path>& untrusted) {
+  BindSource source{CORDON_TRY(CloneSource(bind.source, untrusted))};
+  source.status = CORDON_TRY(StatusOf(source.tree.get()));
+  std::uint64_t attributes = MOUNT_ATTR_NOSUID;
+  if (!S_ISCHR(source.status.st_mode)) attributes |= MOUNT_ATTR_NODEV;
+  if (bind.access == Access::kReadOnly) attributes |= MOUNT_ATTR_RDONLY;
+  CORDON_TRY(RestrictTree(source.tree.get(), attributes));
+  return source;
+}
+
+}  // namespace
+
+Result<BindSources> OpenBindSources(const Layout& layout, const Path& cwd) {
+  const std::vector<Path> untrusted = UntrustedTrees(layout, cwd);
+  BindSources sources;
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    const auto* bind = std::get_if<Bind>(&layout[i].what);
+    if (bind == nullptr) continue;
+    Result<BindSource> source = OpenBindSource(*bind, untrusted);
+    if (!source) {
+      return Failure(Error{fmt::format("cannot bind {}: {}", bind->source, source.error().message),
+                           source.error().code});
+    }
+    sources.emplace(i, std::move(*source));
+  }
+  return sources;
+}
+
+}  // namespace cordon::sandbox

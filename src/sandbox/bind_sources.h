@@ -1,0 +1,23 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <map>
+
+#include "layout.h"
+
+namespace cordon::sandbox {
+
+// A bind that has its final attributes, and is not yet attached.
+struct BindSource {
+  Fd tree;
+  struct stat status{};
+};
+
+// By the index of the node.
+using BindSources = std::map<std::size_t, BindSource>;
+
+// Follows no link below the worktree, which is the bind that holds `cwd`, or below a writable bind.
+Result<BindSources> OpenBindSources(const Layout& layout, const Path& cwd);
+
+}  // namespace cordon::sandbox

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+
+#include "cgroup.h"
+#include "checklist.h"
+#include "streams.h"
+
+namespace cordon::sandbox {
+
+// The supervisor's hold on a sandbox that is being set up, or stands.
+struct Launched {
+  Checklist checklist;
+  std::unique_ptr<Streams> streams;
+  std::unique_ptr<Cgroup> cgroup;
+  pid_t pid = -1;
+  Fd pidfd;
+  // Not open if a control failed on this side, as the checklist then shows.
+  Fd channel;
+};
+
+// Fails only on a plan that no host could carry out.
+Result<Launched> LaunchInit(const Plan& plan, Stdio stdio);
+
+}  // namespace cordon::sandbox

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <thread>
+
+#include "cordon/base/fd.h"
+
+namespace cordon::sandbox {
+
+// Copies from one descriptor to another. It has a thread to itself, because the caller's streams
+// are shared with other processes and so cannot be made non-blocking for an event loop.
+class Pump {
+ public:
+  enum class Flow {
+    kFromWorker,  // whose end is non-blocking, and is drained before the pump stops
+    kToWorker,    // whose end is non-blocking
+    kKeyboard,    // likewise, from a terminal, whose end-of-file key is passed on
+  };
+
+  // The pump runs until `stop` is readable, and is joined when this object goes.
+  Pump(Flow flow, Fd from, Fd to, int stop);
+
+ private:
+  std::jthread thread_;
+};
+
+}  // namespace cordon::sandbox

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+#include "checklist.h"
+#include "cordon/sandbox/plan.h"
+
+// The limits that pid 1 sets, where there is no cgroup to do it.
+namespace cordon::sandbox {
+
+// Scratch space is memory, so without a limit of the plan's it gets half of the machine's.
+std::uint64_t ScratchSize(const Limits& limits);
+Result<Attached> CheckScratchLimit(int store);
+
+// Counts threads too. Call in the worker's own user namespace, where the kernel counts afresh.
+Result<Attached> LimitProcesses(std::uint64_t processes);
+
+// A core dump can start a handler on the host, which would take the worker's data as its input.
+Status ForbidCoreDumps();
+
+}  // namespace cordon::sandbox

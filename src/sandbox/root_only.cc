@@ -1,0 +1,69 @@
+#include "root_only.h"
+
+#include <fts.h>
+#include <sys/stat.h>
+
+#include <memory>
+#include <set>
+#include <string>
+
+#include "kernel.h"
+
+namespace cordon::sandbox {
+namespace {
+
+bool OpenToStrangers(const struct stat& status) {
+  const mode_t needed = S_ISDIR(status.st_mode) ? S_IROTH | S_IXOTH : S_IROTH;
+  return (status.st_mode & needed) == needed;
+}
+
+// In a user namespace that an ordinary user made, the system's owner has no id, and its files are
+// a stranger's already.
+bool OwnerIsUnmapped(const struct stat& status) {
+  constexpr uid_t kOverflowUid = 65534;
+  return status.st_uid == kOverflowUid &&
+         !ReadSetting(AT_FDCWD, "/proc/self/uid_map").value_or("").ends_with("4294967295");
+}
+
+struct RootOnlySearch {
+  // What other mounts cover is theirs to answer for.
+  std::set<std::string> mounted;
+  std::vector<Path> found;
+
+  Status Walk(std::string source, const Path& target, bool descend) {
+    char* roots[] = {source.data(), nullptr};
+    const std::unique_ptr<FTS, int (*)(FTS*)> walk(
+        ::fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, nullptr), ::fts_close);
+    if (!walk) return FailErrno("cannot search {}", source);
+    while (FTSENT* entry = ::fts_read(walk.get())) {
+      const int kind = entry->fts_info;
+      if (kind == FTS_DP || kind == FTS_NS || kind == FTS_DNR) continue;
+      const bool top = entry->fts_level == 0;
+      if (top && OwnerIsUnmapped(*entry->fts_statp)) return {};
+      if (kind == FTS_ERR) return FailCode(entry->fts_errno, entry->fts_path);
+      const std::string inside = target.native() + (entry->fts_path + source.size());
+      const bool covered = !top && mounted.contains(inside);
+      const bool closed = !OpenToStrangers(*entry->fts_statp);
+      if (closed && !covered) found.emplace_back(inside);
+      if (closed || covered || (!top && !descend)) ::fts_set(walk.get(), entry, FTS_SKIP);
+    }
+    if (errno != 0) return FailErrno("cannot search {}", source);
+    return {};
+  }
+};
+
+}  // namespace
+
+Result<std::vector<Path>> FindRootOnly(const Layout& layout) {
+  RootOnlySearch search;
+  for (const Node& node : layout) search.mounted.insert(node.target.native());
+  CORDON_TRY(search.Walk("/proc", "/proc", false));
+  for (const Node& node : layout) {
+    const auto* bind = std::get_if<Bind>(&node.what);
+    if (bind == nullptr || bind->owner != Owner::kSystem) continue;
+    CORDON_TRY(search.Walk(bind->source, node.target, true));
+  }
+  return std::move(search.found);
+}
+
+}  // namespace cordon::sandbox

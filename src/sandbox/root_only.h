@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "layout.h"
+
+namespace cordon::sandbox {
+
+// The paths in the worker's view, in system binds and at the top of /proc, that root may read and
+// others may not. This walks the system's trees, which takes far longer than the rest of a launch.
+Result<std::vector<Path>> FindRootOnly(const Layout& layout);
+
+}  // namespace cordon::sandbox

@@ -1,0 +1,193 @@
+#include "cordon/sandbox/sandbox.h"
+
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <optional>
+#include <utility>
+
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/posix/stream_descriptor.hpp>
+#include <boost/asio/signal_set.hpp>
+#include <boost/process/v2/process_handle.hpp>
+
+#include "cordon/base/subprocess.h"
+#include "launcher.h"
+#include "protocol.h"
+
+namespace cordon::sandbox {
+
+class Sandbox::Process {
+ public:
+  Process(Launched launched, const Plan& plan) : launched_(std::move(launched)) {
+    for (const Listener& listener : plan.listeners) listener_names_.push_back(listener.name);
+  }
+  Process(const Process&) = delete;
+  Process& operator=(const Process&) = delete;
+
+  ~Process() {
+    if (!launched_.pidfd) return;
+    Kill();
+    // After the worker's end, pid 1 lasts only while the kernel tears down its namespaces.
+    const int patience = ended_ && !launched_.cgroup ? WNOHANG : 0;
+    siginfo_t ignored{};
+    TEMP_FAILURE_RETRY(::waitid(P_PIDFD, pidfd(), &ignored, WEXITED | patience));
+  }
+
+  Readiness AwaitReady() {
+    Readiness readiness;
+    if (launched_.channel) {
+      if (const Status taken = TakeReport(readiness); !taken) {
+        launched_.checklist.RecordFailure(ControlId::kPidNamespace, taken.error());
+      }
+    }
+    readiness.controls = launched_.checklist.Controls();
+    return readiness;
+  }
+
+  Status Start(boost::asio::io_context& io, Observer observer) {
+    if (!ready_ || watches_) return Fail("the sandbox is not ready to start");
+    observer_ = std::move(observer);
+    Fd handle = CORDON_TRY(Duplicate(pidfd()));
+    watches_ = std::make_shared<Watches>(io, launched_.pid, std::move(handle),
+                                         std::move(launched_.channel));
+    if (master_) {
+      watches_->terminal_signals.emplace(io, SIGWINCH, SIGCONT);
+      FollowTerminal();
+    }
+    CORDON_TRY(launched_.streams->Start(std::move(master_)));
+    CORDON_TRY(Tell(watches_->channel.native_handle(), Word::kRun));
+    Listen();
+    return {};
+  }
+
+  void Signal(int number) {
+    if (!watches_ || !Tell(watches_->channel.native_handle(), Word::kSignal, number)) Kill();
+  }
+
+  void Kill() const { ::syscall(SYS_pidfd_send_signal, pidfd(), SIGKILL, nullptr, 0); }
+
+  int pidfd() const { return launched_.pidfd.get(); }
+
+ private:
+  // All that is waited for on the event loop, from the worker's start to its end.
+  struct Watches {
+    Watches(boost::asio::io_context& io, pid_t pid, Fd pidfd, Fd socket)
+        : init(io.get_executor(), pid, pidfd.Release()), channel(io, socket.Release()) {}
+
+    boost::process::v2::process_handle init;
+    boost::asio::posix::stream_descriptor channel;
+    std::optional<boost::asio::signal_set> terminal_signals;
+  };
+
+  // A handler can be queued already when the run ends, or when this object goes.
+  template <typename Handler>
+  auto WhileRunning(Handler handler) {
+    return [running = std::weak_ptr(watches_), handler](auto... results) {
+      if (!running.expired()) handler(results...);
+    };
+  }
+
+  Status TakeReport(Readiness& readiness) {
+    Note report = CORDON_TRY(Hear(launched_.channel.get()));
+    CORDON_TRY(launched_.checklist.Decode(report.text));
+    if (report.descriptors.empty()) return {};
+    auto next = report.descriptors.begin();
+    readiness.root = std::move(*next++);
+    for (const std::string& name : listener_names_) readiness.listeners[name] = std::move(*next++);
+    if (next != report.descriptors.end()) master_ = std::move(*next);
+    ready_ = true;
+    return {};
+  }
+
+  void Listen() {
+    watches_->channel.async_wait(boost::asio::posix::descriptor_base::wait_read,
+                                 WhileRunning([this](auto) { HearInit(); }));
+  }
+
+  void HearInit() {
+    Result<Note> note = Hear(watches_->channel.native_handle());
+    if (!note && note.error().code == EAGAIN) {
+      Listen();
+    } else if (!note) {
+      AwaitDeath();
+    } else if (note->word == Word::kExited) {
+      End({note->number, std::move(note->text)});
+    } else {
+      Listen();
+      Breach(note->word == Word::kOutOfMemory ? journal::CauseCode::kMemoryLimit
+                                              : journal::CauseCode::kControlFailed,
+             static_cast<ControlId>(note->number), std::move(note->text));
+    }
+  }
+
+  // pid 1 was killed. It can be reaped only when every other process of its namespace is dead.
+  void AwaitDeath() {
+    Kill();
+    watches_->init.async_wait(WhileRunning([this](boost::system::error_code error, int status) {
+      End({error ? 128 + SIGKILL : ExitCodeOf(status)});
+    }));
+  }
+
+  void FollowTerminal() {
+    watches_->terminal_signals->async_wait(WhileRunning([this](auto, int) {
+      launched_.streams->FollowTerminal();
+      FollowTerminal();
+    }));
+  }
+
+  void Breach(journal::CauseCode code, ControlId control, std::string detail) {
+    if (const auto breached = std::exchange(observer_.breached, nullptr)) {
+      breached({.code = code, .control = std::string(Name(control)), .detail = std::move(detail)});
+    }
+  }
+
+  void End(Exit exit) {
+    ended_ = true;
+    watches_.reset();
+    launched_.streams->Finish();
+    if (launched_.cgroup && launched_.cgroup->RanOutOfMemory()) {
+      Breach(journal::CauseCode::kMemoryLimit, ControlId::kMemoryLimit,
+             "the worker reached its cgroup's memory.max");
+    }
+    std::exchange(observer_.exited, nullptr)(std::move(exit));
+  }
+
+  Launched launched_;
+  std::vector<std::string> listener_names_;
+  Fd master_;
+  bool ready_ = false;
+  bool ended_ = false;
+  Observer observer_;
+  std::shared_ptr<Watches> watches_;
+};
+
+Result<Sandbox> Sandbox::Create(const Plan& plan, Stdio stdio) {
+  return Sandbox(std::make_unique<Process>(CORDON_TRY(LaunchInit(plan, stdio)), plan));
+}
+
+Sandbox::Sandbox(std::unique_ptr<Process> process) : process_(std::move(process)) {}
+Sandbox::Sandbox(Sandbox&&) noexcept = default;
+Sandbox::~Sandbox() = default;
+
+Readiness Sandbox::AwaitReady() {
+  return process_->AwaitReady();
+}
+
+Status Sandbox::Start(boost::asio::io_context& io, Observer observer) {
+  return process_->Start(io, std::move(observer));
+}
+
+void Sandbox::Signal(int number) {
+  process_->Signal(number);
+}
+void Sandbox::Kill() {
+  process_->Kill();
+}
+int Sandbox::pidfd() const {
+  return process_->pidfd();
+}
+
+}  // namespace cordon::sandbox

@@ -1,0 +1,175 @@
+// Runs at build time: compiles the seccomp filters and writes them as a C++ header.
+#include <linux/filter.h>
+#include <linux/netlink.h>
+#include <linux/ptrace.h>
+#include <sched.h>
+#include <seccomp.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <iostream>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "calls.h"
+
+namespace cordon::sandbox {
+namespace {
+
+constexpr std::uint32_t kAllow = SCMP_ACT_ALLOW;
+constexpr std::uint32_t kRefuse = SCMP_ACT_ERRNO(EPERM);
+
+void Require(bool holds, const std::string& what) {
+  if (holds) return;
+  std::cerr << "compile_filter: cannot " << what << '\n';
+  std::exit(EXIT_FAILURE);
+}
+
+scmp_arg_cmp Is(unsigned argument, std::uint64_t value) {
+  return {argument, SCMP_CMP_EQ, value};
+}
+
+scmp_arg_cmp Masked(unsigned argument, std::uint64_t mask, std::uint64_t value) {
+  return {argument, SCMP_CMP_MASKED_EQ, mask, value};
+}
+
+class Filter {
+ public:
+  Filter() : context_(::seccomp_init(SCMP_ACT_ERRNO(ENOSYS))) {
+    constexpr std::uint32_t kBinaryTree = 2;
+    // Numbers differ between ABIs, so only the native one runs. The default kills just one thread.
+    Require(::seccomp_attr_set(context_, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS) == 0 &&
+                ::seccomp_attr_set(context_, SCMP_FLTATR_CTL_OPTIMIZE, kBinaryTree) == 0,
+            "set up libseccomp");
+  }
+  Filter(const Filter&) = delete;
+  Filter& operator=(const Filter&) = delete;
+  ~Filter() { ::seccomp_release(context_); }
+
+  void Add(std::uint32_t action, const std::string& calls,
+           const std::vector<scmp_arg_cmp>& conditions = {}) {
+    std::istringstream names(calls);
+    for (std::string name; names >> name;) {
+      const int number = ::seccomp_syscall_resolve_name(name.c_str());
+      Require(number != __NR_SCMP_ERROR, "resolve " + name);
+      if (number < 0) continue;  // not on this architecture
+      Require(::seccomp_rule_add_array(context_, action, number,
+                                       static_cast<unsigned>(conditions.size()),
+                                       conditions.data()) == 0,
+              "add a rule for " + name);
+    }
+  }
+
+  void RefuseFlags(const std::string& calls, unsigned argument, std::uint32_t flags) {
+    Add(kAllow, calls, {Masked(argument, flags, 0)});
+    for (std::uint32_t bit = 1; bit != 0; bit <<= 1) {
+      if ((flags & bit) != 0) Add(kRefuse, calls, {Masked(argument, bit, bit)});
+    }
+  }
+
+  // Compares the low 32 bits alone, as the kernel does. libseccomp has no masked "not equal", so
+  // all other values are allowed by the prefixes at which they part from the refused ones.
+  void RefuseValues(const std::string& calls, unsigned argument,
+                    const std::vector<std::uint32_t>& values) {
+    for (const std::uint32_t value : values) {
+      Add(kRefuse, calls, {Masked(argument, UINT32_MAX, value)});
+      for (int bit = 0; bit < 32; ++bit) {
+        const std::uint32_t mask = UINT32_MAX << bit;
+        const std::uint32_t prefix = (value ^ (1U << bit)) & mask;
+        if (std::ranges::none_of(values, [&](auto other) { return (other & mask) == prefix; })) {
+          Add(kAllow, calls, {Masked(argument, mask, prefix)});
+        }
+      }
+    }
+  }
+
+  void Print(std::ostream& out, const std::string& name) const {
+    std::FILE* program = std::tmpfile();
+    Require(program != nullptr && ::seccomp_export_bpf(context_, ::fileno(program)) == 0 &&
+                std::fseek(program, 0, SEEK_SET) == 0,
+            "export " + name);
+    out << "inline constexpr sock_filter " << name << "[] = {\n";
+    for (sock_filter step{}; std::fread(&step, sizeof step, 1, program) == 1;) {
+      out << "    {" << step.code << ", " << +step.jt << ", " << +step.jf << ", " << step.k
+          << "},\n";
+    }
+    out << "};\n";
+    std::fclose(program);
+  }
+
+ private:
+  scmp_filter_ctx context_;
+};
+
+// Other families reach past the network namespace (AF_VSOCK) or load little-used kernel code.
+void AddSocketRules(Filter& filter) {
+  constexpr std::uint32_t kNoSuchFamily = SCMP_ACT_ERRNO(EAFNOSUPPORT);
+  for (int family = 0; family < AF_NETLINK; ++family) {
+    const bool allowed = family == AF_UNIX || family == AF_INET || family == AF_INET6;
+    filter.Add(allowed ? kAllow : kNoSuchFamily, "socket", {Is(0, family)});
+  }
+  filter.Add(kNoSuchFamily, "socket", {{0, SCMP_CMP_GT, AF_NETLINK}});
+  filter.Add(kAllow, "socket", {Is(0, AF_NETLINK), Is(2, NETLINK_ROUTE)});
+  filter.Add(kAllow, "socket", {Is(0, AF_NETLINK), Is(2, NETLINK_SOCK_DIAG)});
+  // Programs take this error to mean a kernel without auditing, and carry on.
+  filter.Add(SCMP_ACT_ERRNO(EPROTONOSUPPORT), "socket", {Is(0, AF_NETLINK), Is(2, NETLINK_AUDIT)});
+  filter.Add(kAllow, "socketpair", {Is(0, AF_UNIX)});
+}
+
+// LeakSanitizer stops its own threads and reads their registers. Nothing can be changed or stepped.
+void AddPtraceRules(Filter& filter) {
+  constexpr int kGetRegisters = 12;  // PTRACE_GETREGS, which arm64 lacks
+  for (const int request : {PTRACE_ATTACH, PTRACE_DETACH, PTRACE_GETREGSET, kGetRegisters}) {
+    filter.Add(kAllow, "ptrace", {Is(0, request)});
+  }
+  for (const int request : {PTRACE_TRACEME, PTRACE_SEIZE, PTRACE_PEEKDATA, PTRACE_POKEDATA}) {
+    filter.Add(kRefuse, "ptrace", {Is(0, request)});
+  }
+}
+
+// The worktree is not mounted nosuid on the host. The calls that create files need no rule, since
+// the kernel clears these bits when the new file gets its content.
+void AddModeRules(Filter& filter, bool root) {
+  const std::uint32_t bits = root ? S_ISUID | S_ISGID : S_ISUID;
+  filter.RefuseFlags("chmod fchmod", 1, bits);
+  filter.RefuseFlags("fchmodat", 2, bits);
+  // The set-group-ID bit survives while the group may not execute, which an ACL could then change.
+  filter.Add(root ? SCMP_ACT_ERRNO(EOPNOTSUPP) : kAllow, "setxattr lsetxattr fsetxattr");
+}
+
+void PrintFilter(std::ostream& out, const std::string& name, bool root) {
+  constexpr std::uint32_t kNamespaces = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET |
+                                        CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
+  Filter filter;
+  filter.Add(kAllow, kAllowedCalls);
+  filter.Add(kRefuse, kRefusedCalls);
+  filter.RefuseFlags("clone", 0, kNamespaces);
+  filter.RefuseFlags("unshare", 0, kNamespaces | CLONE_NEWTIME);
+  filter.RefuseFlags("seccomp", 1, SECCOMP_FILTER_FLAG_NEW_LISTENER);
+  filter.RefuseValues("ioctl", 1, {TIOCSTI, TIOCLINUX});
+  AddSocketRules(filter);
+  AddPtraceRules(filter);
+  AddModeRules(filter, root);
+  filter.Print(out, name);
+}
+
+}  // namespace
+}  // namespace cordon::sandbox
+
+int main(int argc, char** argv) {
+  if (argc != 2) return EXIT_FAILURE;
+  std::ofstream out(argv[1]);
+  out << "#pragma once\n#include <linux/filter.h>\nnamespace cordon::sandbox {\n";
+  cordon::sandbox::PrintFilter(out, "kUserFilter", false);
+  cordon::sandbox::PrintFilter(out, "kRootFilter", true);
+  out << "}\n" << std::flush;
+  return out ? EXIT_SUCCESS : EXIT_FAILURE;
+}
