@@ -21,6 +21,7 @@ tracked '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 
 # A unity build, so that library headers are parsed once a module.
 cmake -S . -B build-lint -G Ninja -DCORDON_TESTS=ON --log-level=WARNING >/dev/null
+cmake --build build-lint --target seccomp_filters >/dev/null
 sed -n 's/^ *"file": "\(.*\.c\(c\|xx\)\)",\?$/\1/p' build-lint/compile_commands.json | sort -u |
   grep -E "/($(IFS='|' && echo "${*:-src|tests|bench}"))/" | tr '\n' '\0' |
   xargs -0 -n 1 -P "$(nproc)" "$tools/clang-tidy" -p build-lint --quiet --config-file=.clang-tidy \

@@ -23,15 +23,20 @@ Result<std::string> ContentOf(const Fd& file) {
   return ReadAll(file.get(), std::numeric_limits<std::size_t>::max());
 }
 
-// Ignored and blocked signals survive exec, and Cordon ignores or blocks several.
-struct DefaultSignals {
+struct ChildSetup {
+  const std::function<bool()>& before_exec;
+
   template <typename... Unused>
-  static bp::error_code on_exec_setup(Unused&&...) {
+  bp::error_code on_exec_setup(Unused&&...) const {
+    // Ignored and blocked signals survive exec, and Cordon ignores or blocks several.
     sigset_t none;
     ::sigemptyset(&none);
     ::sigprocmask(SIG_SETMASK, &none, nullptr);
     for (const int number : {SIGPIPE, SIGXFSZ, SIGHUP, SIGINT, SIGTERM}) ::signal(number, SIG_DFL);
-    return {};
+    if (!before_exec || before_exec()) return {};
+    // The launcher reports errno and not what is returned, and takes 0 for success.
+    if (errno == 0) errno = EPERM;
+    return {errno, boost::system::system_category()};
   }
 };
 
@@ -58,7 +63,7 @@ Result<Finished> RunSubprocess(const Subprocess& subprocess) {
         bp::process_start_dir(subprocess.directory.empty() ? "." : subprocess.directory.native()),
         bp::process_stdio{subprocess.input_fd < 0 ? in.get() : subprocess.input_fd,
                           subprocess.output_fd < 0 ? out.get() : subprocess.output_fd, err.get()},
-        DefaultSignals{});
+        ChildSetup{subprocess.before_exec});
     child.wait();
     // exit_code() reports `exit 9` and SIGKILL alike.
     finished.exit_code = ExitCodeOf(child.native_exit_code());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,9 @@ struct Subprocess {
   // When not negative, these stand in for `input` and for the captured output.
   int input_fd = -1;
   int output_fd = -1;
+  // Runs in the child between fork and exec, so it must not allocate. False, with errno set, keeps
+  // the program from starting.
+  std::function<bool()> before_exec;
 };
 
 struct Finished {
