@@ -1,1 +1,1 @@
-cordon_module(shell DEPENDS base PRIVATE deps::tree_sitter)
+cordon_module(shell DEPENDS base)

@@ -10,6 +10,10 @@
 
 namespace cordon::shell {
 
+inline constexpr std::size_t kMaxLineSize = std::size_t{4} << 20;
+// Compound commands, substitutions, calls, wrappers and nested shells all count.
+inline constexpr int kMaxNesting = 100;
+
 struct Command {
   // Unquoted, with the program's bare name first. A word that is only known at run time keeps its
   // source text. A wrapper and the command it runs are each listed.
@@ -28,6 +32,9 @@ struct Target {
   Use use = Use::kWrite;
   // The path is a file name pattern, with `\` before literal characters: see paths::Expand.
   bool pattern = false;
+  // Set when the target is reached only if an earlier `cd` fails, as in `cd build; rm ../log`: the
+  // directory, spelt as `path` is, that would have to be missing.
+  std::string if_missing;
 };
 
 struct Analysis {
@@ -37,7 +44,7 @@ struct Analysis {
   std::vector<std::string> unknowns;
 };
 
-// Fails only past the limits of size and nesting. What does not parse is an unknown.
+// Fails only past the limits of size, nesting and expansion. What does not parse is an unknown.
 Result<Analysis> Analyze(std::string_view line);
 
 }  // namespace cordon::shell
