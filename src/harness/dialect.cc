@@ -109,12 +109,14 @@ Result<policy::Call> Dialect::Rewrite(const policy::Call& call, Json input) cons
   if (!data_->protocol.replies.rewrite) return Fail("{} cannot apply a rewrite", data_->name);
   // A harness runs the original call when it cannot make sense of the replacement.
   if (input.type() != call.input.type()) return Fail("the rewritten input is of another type");
-  return Describe(data_->protocol, {.harness = call.harness,
-                                    .tool = call.tool,
-                                    .input = std::move(input),
-                                    .call_id = call.call_id,
-                                    .agent = call.agent,
-                                    .cwd = call.cwd});
+  policy::Call rewritten = Describe(data_->protocol, {.harness = call.harness,
+                                                      .tool = call.tool,
+                                                      .input = std::move(input),
+                                                      .call_id = call.call_id,
+                                                      .agent = call.agent,
+                                                      .cwd = call.cwd});
+  if (!rewritten.fault.empty()) return Fail("after the rewrite, {}", rewritten.fault);
+  return rewritten;
 }
 
 HookReply Dialect::Reply(Kind kind, const Answer& answer) const {

@@ -55,12 +55,14 @@ const profile::Tool* FindTool(const profile::HookProtocol& protocol, const std::
   return nullptr;
 }
 
-Result<policy::Call> Describe(const profile::HookProtocol& protocol, policy::Call call) {
+policy::Call Describe(const profile::HookProtocol& protocol, policy::Call call) {
   const profile::Tool* tool = FindTool(protocol, call.tool);
   call.known_tool = tool != nullptr;
   if (tool == nullptr) return call;
   call.action = tool->action;
-  CORDON_TRY(AddFacts(*tool, call));
+  if (const Status described = AddFacts(*tool, call); !described) {
+    call.fault = described.error().message;
+  }
   return call;
 }
 

@@ -9,6 +9,6 @@ namespace cordon::harness {
 const profile::Tool* FindTool(const profile::HookProtocol& protocol, const std::string& name);
 
 // Fills in what a call does, from its tool's name and its input.
-Result<policy::Call> Describe(const profile::HookProtocol& protocol, policy::Call call);
+policy::Call Describe(const profile::HookProtocol& protocol, policy::Call call);
 
 }  // namespace cordon::harness

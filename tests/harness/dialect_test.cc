@@ -97,6 +97,17 @@ TEST(Dialect, NeverPassesWhatItDoesNotUnderstand) {
   }
 }
 
+TEST(Dialect, FaultsACallWhoseInputLacksWhatItActsOn) {
+  const auto fault = [](std::string_view tool, const Json& input) {
+    return Parsed<policy::Call>(Shipped("codex"), Payload(tool, input)).fault;
+  };
+  EXPECT_EQ(fault("Bash", {{"command", "ls"}}), "");
+  EXPECT_THAT(fault("Bash", {{"cmd", "ls"}}), HasSubstr("no `command`"));
+  EXPECT_THAT(fault("Bash", "ls"), HasSubstr("no `command`"));
+  EXPECT_THAT(fault("Bash", {{"command", Json::array({"ls"})}}), HasSubstr("not text"));
+  EXPECT_THAT(fault("apply_patch", {{"command", "--- a/x"}}), HasSubstr("names no file"));
+}
+
 TEST(Dialect, YieldsOneResultForOneCall) {
   const Dialect claude = Shipped("claude");
   const auto failure = Parsed<policy::ToolResult>(claude, R"({"tool_use_id": "t",
