@@ -1,0 +1,1 @@
+cordon_suite(host_view unit LIBRARIES cordon::sandbox)
