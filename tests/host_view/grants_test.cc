@@ -100,10 +100,13 @@ TEST_F(Grants, ALinkThatAWorkerCouldHaveMadeGrantsNothing) {
 TEST_F(Grants, WhatCannotBeGrantedIsRefusedWithTheReason) {
   File(state / "key");
   Link(home / "loop", "loop");
-  const std::pair<std::string, std::string> cases[] = {
-      {"~/missing", "does not exist"},      {"~/loop", "does not exist"}, {"/", "has its own"},
-      {"~", "has its own"},                 {"/tmp", "has its own"},      {state, "state directory"},
-      {checkout / ".git", "another checkout"}};
+  const std::pair<std::string, std::string> cases[] = {{"~/missing", "does not exist"},
+                                                       {"~/loop", "does not exist"},
+                                                       {"/", "has its own"},
+                                                       {"~", "has its own"},
+                                                       {"/tmp", "has its own"},
+                                                       {state, "state directory"},
+                                                       {checkout / ".git", "another checkout"}};
   for (const auto& [entry, reason] : cases) {
     profile.filesystem.write = {entry};
     EXPECT_THAT(Refusal(), HasSubstr(reason)) << entry;

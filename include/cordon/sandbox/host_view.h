@@ -33,7 +33,7 @@ Path WorkerHome(const Environment& environment);
 // contains the home or state directory.
 Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& request);
 
-// Makes the host directories that the plan's caches need.
+// Makes the repository's package cache, and adds to it the dependencies that the user has fetched.
 Status PrepareHostView(const Plan& plan, const HostRequest& request);
 
 // The paths outside `worktree` that the plan lets a worker write, devices included.

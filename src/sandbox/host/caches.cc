@@ -17,7 +17,7 @@ Path CacheDirectory(const HostRequest& request, const Path& state) {
   ::statx(AT_FDCWD, repository.c_str(), 0, STATX_INO | STATX_BTIME, &info);
   const std::string identity = fmt::format("{} {}.{} {}", info.stx_ino, info.stx_btime.tv_sec,
                                            info.stx_btime.tv_nsec, repository);
-  return state / "caches" / Sha256Hex(identity).substr(0, 32);
+  return state / "caches" / Sha256Hex(identity).substr(0, 32) / "packages";
 }
 
 Environment CacheVariables() {

@@ -6,7 +6,7 @@
 // Package caches that outlast a run. Each repository has its own, apart from the user's.
 namespace cordon::sandbox::host {
 
-// On the host.
+// On the host. Its parent is the repository's too, and out of workers' reach.
 Path CacheDirectory(const HostRequest& request, const Path& state);
 
 // What points package managers at the cache, as the worker sees it.

@@ -7,6 +7,7 @@
 
 #include "host/caches.h"
 #include "host/grants.h"
+#include "host/seeding.h"
 #include "host/system.h"
 #include "host/toolchains.h"
 #include "host/variables.h"
@@ -98,9 +99,20 @@ void HideRelatives(Visibility& visibility, std::span<const Path> relatives) {
     const Resolved relative = visibility.Resolve(path);
     // A repository of dotfiles has the home for its checkout, and that is private already.
     if (!relative.exists() || relative.path == visibility.landmarks().worker_home) continue;
-    if (visibility.At(relative.path) != Sight::kWorktree) {
+    if (visibility.At(relative.path) != Sight::kWorktree &&
+        !CoversPrivateDirectory(relative.path)) {
       visibility.Set(relative.path, Sight::kHidden);
     }
+  }
+}
+
+// The main checkout's path exists inside, because the private git directory is mounted below it.
+// As part of the private home it would take writes meant for the worktree, and quietly lose them.
+void SealMainCheckout(Plan& plan, const Visibility& visibility, const Path& repository) {
+  const Path checkout = repository.parent_path();
+  if (repository.filename() == ".git" && visibility.At(checkout) == Sight::kHidden &&
+      !IsWithin(plan.home, checkout)) {
+    plan.mounts.push_back({checkout, Mask{}});
   }
 }
 
@@ -139,6 +151,7 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
   if (!plan.argv.empty()) CORDON_TRY(toolchains.ShowCommand(plan.argv.front(), plan.cwd));
 
   plan.mounts = visibility.Mounts();
+  host::SealMainCheckout(plan, visibility, request.repository);
   if (cached) {
     const Path cache = host::CacheDirectory(request, visibility.landmarks().state);
     plan.mounts.push_back({host::kCacheInside, Bind{cache, Access::kWritable}});
@@ -146,11 +159,13 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
   return plan;
 }
 
-Status PrepareHostView(const Plan& plan, const HostRequest& /*request*/) {
+Status PrepareHostView(const Plan& plan, const HostRequest& request) {
   for (const Mount& mount : plan.mounts) {
     const auto* bind = std::get_if<Bind>(&mount.what);
     if (bind != nullptr && mount.target.native() == host::kCacheInside) {
-      return MakeDirectories(bind->source);
+      CORDON_TRY(MakeDirectories(bind->source));
+      host::SeedCache({request.worktree, bind->source, bind->source.parent_path() / "seeded"},
+                      request.environment);
     }
   }
   return {};

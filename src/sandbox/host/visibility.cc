@@ -117,7 +117,7 @@ std::vector<Mount> Visibility::Mounts() const {
       const Access access = rule.sight == Sight::kWritable ? Access::kWritable : Access::kReadOnly;
       mounts.push_back({path, Bind{path, access, rule.owner}});
     } else if (rule.sight == Sight::kHidden && IsBind(outer.sight)) {
-      mounts.push_back({path, Mask{}});
+      if (path != landmarks_.worker_home.native()) mounts.push_back({path, Mask{}});
     }
     if (outer.sight != Sight::kWritable || rule == outer) continue;
     // A worker that renamed a directory on the way would move the path out from under its rule for

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace cordon {
+
+// The standard alphabet, with padding.
+std::optional<std::string> DecodeBase64(std::string_view text);
+
+}  // namespace cordon
