@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/posix/stream_descriptor.hpp>
@@ -74,7 +75,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
   void SendNext() {
     const auto next = waiting_.upper_bound(last_sent_);
     if (ended_ || writing_ || next == waiting_.end()) return;
-    // Were an engine that gives no ids to skip a question, the next one's answer would pass for it.
+    // The count must have a chance to come out even.
     if (counting_ && !unanswered_.empty()) return;
     last_sent_ = next->first;
     unanswered_.insert(last_sent_);
@@ -109,21 +110,27 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
       if (unanswered_.erase(*id) != 0) Settle(*id, ReadAnswer(reply));
       return;
     }
-    if (unanswered_.empty()) {
-      count_is_sure_ = false;
-      return;
-    }
-    const Id oldest = unanswered_.extract(unanswered_.begin()).value();
     Answer answer = ReadAnswer(reply);
-    if (!answer.opinion.failure.empty()) {
-      count_is_sure_ = false;  // the line may be a stray, with the real answer still to come
-    } else if (count_is_sure_) {
-      counting_ = true;
-    } else {
+    // A line that is no answer may be a stray, with the real one still to come.
+    const bool stray = !answer.opinion.failure.empty();
+    if (stray || unanswered_.empty()) count_is_sure_ = false;
+    if (count_is_sure_) return Count(std::move(answer));
+    if (unanswered_.empty()) return;
+    if (!stray) {
       answer = NoAnswer(Lapse::kUnintelligible,
                         R"(its answer has no "id", and its lines can no longer be counted)");
     }
-    Settle(oldest, std::move(answer));
+    Settle(unanswered_.extract(unanswered_.begin()).value(), std::move(answer));
+  }
+
+  // Until there are as many answers as questions, one of the questions may have been skipped.
+  void Count(Answer answer) {
+    counting_ = true;
+    counted_.push_back(std::move(answer));
+    if (counted_.size() < unanswered_.size()) return;
+    std::vector<Answer> answers = std::exchange(counted_, {});
+    auto next = answers.begin();
+    for (const Id id : std::exchange(unanswered_, {})) Settle(id, std::move(*next++));
   }
 
   void Settle(Id id, Answer answer) {
@@ -137,6 +144,7 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
 
   std::map<Id, Waiting> waiting_;
   std::set<Id> unanswered_;  // sent, whether or not anyone still waits
+  std::vector<Answer> counted_;
   Id last_asked_ = 0;
   Id last_sent_ = 0;
   bool writing_ = false;

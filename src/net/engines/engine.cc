@@ -25,7 +25,11 @@ Result<Answer> ReadWellFormed(const Json& reply) {
   const Json& updates = Member(reply, "state_updates");
   if (!updates.is_null() && !updates.is_array()) return Fail(R"("state_updates" is not a list)");
   for (const Json& update : updates) {
-    answer.opinion.changes.push_back(CORDON_TRY(policy::StateChangeFromJson(update)));
+    policy::StateChange change = CORDON_TRY(policy::StateChangeFromJson(update));
+    if (change.key.starts_with(kOwnStatePrefix)) {
+      return Fail("it tried to change a key of Cordon's own");
+    }
+    answer.opinion.changes.push_back(std::move(change));
   }
   return answer;
 }
@@ -34,11 +38,6 @@ Result<Answer> ReadWellFormed(const Json& reply) {
 
 Json Question(const policy::Event& event, const policy::State& state) {
   Json question = ToJson(event);
-  // Policies are simpler when they can count on every field.
-  for (const char* list : {"paths", "commands", "hosts", "unknowns"}) {
-    question.emplace(list, Json::array());
-  }
-  for (const char* text : {"harness", "tool"}) question.emplace(text, "");
   question["state"] = state.is_null() ? Json::object() : state;
   return question;
 }

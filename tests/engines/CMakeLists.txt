@@ -1,0 +1,1 @@
+cordon_suite(engines unit LIBRARIES cordon::net cordon_model)
