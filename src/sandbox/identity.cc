@@ -53,8 +53,7 @@ Result<Fd> MakeOwnerNamespace(Ids owner, Ids stranger) {
   return name_space;
 }
 
-Result<BindSources> OpenIdmapped(const Plan& plan, const Layout& layout, Ids stranger) {
-  BindSources sources = CORDON_TRY(OpenBindSources(layout, plan.cwd));
+Status MapUsersBinds(const Layout& layout, const BindSources& sources, Ids stranger) {
   std::map<std::pair<uid_t, gid_t>, Fd> namespaces;
   for (const auto& [index, source] : sources) {
     const Bind& bind = std::get<Bind>(layout[index].what);
@@ -62,11 +61,14 @@ Result<BindSources> OpenIdmapped(const Plan& plan, const Layout& layout, Ids str
     const Ids owner{source.status.st_uid, source.status.st_gid};
     Fd& name_space = namespaces[{owner.uid, owner.gid}];
     if (!name_space) name_space = CORDON_TRY(MakeOwnerNamespace(owner, stranger));
-    if (const Status mapped = MapOwners(source.tree.get(), name_space.get()); !mapped) {
+    const Status mapped = MapOwners(source.tree.get(), name_space.get());
+    // In a container, Cordon's own program and the toolchains are on overlayfs, which has no
+    // idmapped mounts. To read those, a stranger's rights will do.
+    if (!mapped && (bind.access == Access::kWritable || !OpenToStrangers(source.status))) {
       return FailCode(mapped.error().code, fmt::format("cannot idmap {}", bind.source));
     }
   }
-  return sources;
+  return {};
 }
 
 // Root with no capabilities cannot write another user's files.
@@ -96,10 +98,16 @@ Result<Identity> ChooseIdentity(const Plan& plan, const Layout& layout, Checklis
   }
 
   const uid_t id = kFirstStranger + ::getpid();
-  Result<BindSources> idmapped = OpenIdmapped(plan, layout, {id, id});
+  Result<BindSources> sources = OpenBindSources(layout, plan.cwd);
+  // Root without CAP_SYS_ADMIN cannot clone a mount until it is in the sandbox.
+  if (!sources && sources.error().code != EPERM) {
+    return Failure(checklist.Require(ControlId::kFilesystem, std::move(sources)).error());
+  }
+  const Status idmapped =
+      sources ? MapUsersBinds(layout, *sources, {id, id}) : Failure(sources.error());
   if (idmapped) {
     identity.host = {id, id};
-    identity.idmapped = std::move(*idmapped);
+    identity.idmapped = std::move(*sources);
     checklist.Record(ControlId::kRootFiles,
                      {"unprivileged uid and idmapped mounts", fmt::format("host uid {}", id)});
     return identity;

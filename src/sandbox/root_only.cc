@@ -12,11 +12,6 @@
 namespace cordon::sandbox {
 namespace {
 
-bool OpenToStrangers(const struct stat& status) {
-  const mode_t needed = S_ISDIR(status.st_mode) ? S_IROTH | S_IXOTH : S_IROTH;
-  return (status.st_mode & needed) == needed;
-}
-
 // In a user namespace that an ordinary user made, the system's owner has no id, and its files are
 // a stranger's already.
 bool OwnerIsUnmapped(const struct stat& status) {
@@ -53,6 +48,11 @@ struct RootOnlySearch {
 };
 
 }  // namespace
+
+bool OpenToStrangers(const struct stat& status) {
+  const mode_t needed = S_ISDIR(status.st_mode) ? S_IROTH | S_IXOTH : S_IROTH;
+  return (status.st_mode & needed) == needed;
+}
 
 Result<std::vector<Path>> FindRootOnly(const Layout& layout) {
   RootOnlySearch search;

@@ -1,0 +1,125 @@
+#include <sched.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "fixture.h"
+
+namespace cordon::sandbox {
+namespace {
+
+using test::Must;
+using test::Put;
+using testing::HasSubstr;
+
+bool CallerIsRoot() {
+  return ::geteuid() == 0;
+}
+
+// A system tree that belongs to the caller, with a file and a directory closed to strangers.
+class RootTest : public SandboxTest {
+ public:
+  RootTest() {
+    Put(system / "open", "open ");
+    Put(system / "closed", "closed ", 0600);
+    Put(system / "vault/key", "key ");
+    ::chmod(system.c_str(), 0755);
+    ::chmod((system / "vault").c_str(), 0700);
+    plan.mounts.push_back({"/opt", Bind{system, Access::kReadOnly, Owner::kSystem}});
+  }
+
+ protected:
+  Ran ReadAllAndWrite() {
+    return Sh("cat /opt/open /opt/closed /opt/vault/key 2>/dev/null; touch made");
+  }
+
+  // Root with a single id, as under `unshare -r`.
+  static void BecomeRootOfANamespace() {
+    const std::string uids = fmt::format("0 {} 1", ::geteuid());
+    const std::string gids = fmt::format("0 {} 1", ::getegid());
+    ASSERT_EQ(::unshare(CLONE_NEWUSER | CLONE_NEWNS), 0);
+    Must(WriteFile("/proc/self/setgroups", "deny"));
+    Must(WriteFile("/proc/self/uid_map", uids));
+    Must(WriteFile("/proc/self/gid_map", gids));
+  }
+
+  Path system = scratch / "system";
+};
+
+TEST_F(RootTest, OnlyRootIsAStrangerToItsOwnSystemFiles) {
+  const Ran ran = ReadAllAndWrite();
+  EXPECT_EQ(ran.output, CallerIsRoot() ? "open " : "open closed key ") << ran;
+  EXPECT_EQ(ran.Control("root_files").state, CallerIsRoot() ? journal::ControlState::kAttached
+                                                            : journal::ControlState::kNotRequested);
+}
+
+TEST_F(RootTest, MasksStandInForIdmappedMounts) {
+  InChildProcess([&] {
+    BecomeRootOfANamespace();
+    std::erase_if(plan.mounts, [](const Mount& mount) { return mount.target == "/usr"; });
+    // Leaves out the bulk of /usr, which would all be walked.
+    for (const Path path : {"/usr/bin", "/usr/lib", "/usr/lib64"}) {
+      if (std::filesystem::exists(path)) plan.mounts.push_back({path, Bind{path}});
+    }
+    const Ran ran = ReadAllAndWrite();
+    EXPECT_EQ(ran.output, "open ") << ran;
+    EXPECT_EQ(ran.exit.code, 0);
+    EXPECT_THAT(ran.Control("root_files").mechanism, HasSubstr("masks"));
+    EXPECT_NE(Sh("cat /opt/closed || cat /proc/slabinfo || ls /opt/vault").exit.code, 0);
+
+    plan.waived = {"root_files"};
+    EXPECT_EQ(ReadAllAndWrite().output, "open closed key ");
+  });
+}
+
+TEST_F(RootTest, NewFilesBelongToTheWorktreesOwner) {
+  const uid_t owner = CallerIsRoot() ? 4321 : ::geteuid();
+  Put(work / "old", "", 0600);
+  ASSERT_EQ(::chown(work.c_str(), owner, -1), 0);
+  ASSERT_EQ(::chown((work / "old").c_str(), owner, CallerIsRoot() ? 77 : -1), 0);
+  Put(scratch / "callers/file", "", 0600);
+  plan.mounts.push_back({"/callers", Bind{scratch / "callers", Access::kWritable}});
+
+  const Ran ran = Sh("echo >>old && echo >>/callers/file && touch new");
+  EXPECT_EQ(ran.exit.code, 0) << ran;
+  struct stat made{};
+  ASSERT_EQ(::stat((work / "new").c_str(), &made), 0);
+  EXPECT_EQ(made.st_uid, owner);
+}
+
+TEST_F(RootTest, NoSetUserIdProgramCanBeLeftBehind) {
+  const Ran ran = Sh(R"(cp /bin/true a; chmod 4755 a; perl -MFcntl -e '
+      sysopen(F, "b", O_WRONLY | O_CREAT, 06755) or die; print F "content"')");
+  EXPECT_EQ(ran.exit.code, 0) << ran;
+  for (const char* name : {"a", "b"}) {
+    struct stat made{};
+    ASSERT_EQ(::stat((work / name).c_str(), &made), 0);
+    EXPECT_EQ(made.st_mode & (S_ISUID | S_ISGID), 0) << name;
+  }
+}
+
+// The host's limit is lowered only in a user namespace of the test's own.
+TEST_F(RootTest, ARefusedNamespaceComesWithItsFix) {
+  InChildProcess([&] {
+    BecomeRootOfANamespace();
+    Must(WriteFile("/proc/sys/user/max_user_namespaces", "0"));
+    plan.waived = {"root_files"};
+    EXPECT_THAT(Sh("true").refusal, testing::AllOf(testing::StartsWith("user_namespace: "),
+                                                   HasSubstr("sysctl user.max_user_namespaces")));
+  });
+}
+
+TEST_F(RootTest, AMaskedProcIsRefusedUnlessWaived) {
+  InChildProcess([&] {
+    BecomeRootOfANamespace();
+    ASSERT_EQ(::mount("/dev/null", "/proc/uptime", nullptr, MS_BIND, nullptr), 0);
+    plan.waived = {"root_files"};
+    EXPECT_THAT(Sh("true").refusal, HasSubstr("waive = [\"private_proc\"]"));
+    plan.waived.emplace_back("private_proc");
+    const Ran ran = Sh("cat /proc/self/comm; ls /proc/1/root/ 2>/dev/null");
+    EXPECT_EQ(ran.output, "cat\n") << ran;
+  });
+}
+
+}  // namespace
+}  // namespace cordon::sandbox
