@@ -19,26 +19,37 @@ namespace cordon::net {
 // Inside the sandbox. It lies above the kernel's ephemeral range, and no common server uses it.
 inline constexpr std::uint16_t kGatewayPort = 61680;
 
+struct GatewaySettings;
+
 struct GatewayPlan {
+  bool enabled() const { return settings != nullptr; }
+
   // What the worker is given in place of a key.
   std::string placeholder_key;
-  // What must never appear in a record.
+  // The provider's usual variables, set to the gateway and the placeholder.
+  Environment environment;
+  // What must never appear in a record or a sandbox.
   std::vector<std::string> secrets;
   // Every control of the gateway, asked for or not.
   std::vector<journal::Control> controls;
+  std::shared_ptr<const GatewaySettings> settings;
 };
 
 // Finds the endpoint and the credential. With no provider in the profile, it only lists controls.
+// It reads every file that the gateway needs, apart from the system's.
 Result<GatewayPlan> PlanGateway(const profile::Profile& profile, const Environment& environment,
                                 bool call_ids_match);
 
 // Serves the worker's model requests and holds the key.
 class Gateway {
  public:
-  Gateway(boost::asio::io_context& io, GatewayPlan plan, Fd listener, Overseer& overseer);
+  // `plan` must be enabled.
+  Gateway(boost::asio::io_context& io, const GatewayPlan& plan, Fd listener, Overseer& overseer);
+  Gateway(const Gateway&) = delete;
+  Gateway& operator=(const Gateway&) = delete;
   ~Gateway();
 
-  // No request is served before this call, which says that the harness has loaded its hooks.
+  // Says that the harness has loaded its hooks. A model request before this stops the run.
   void Open();
 
   // Ends the requests in flight, and records what they are charged.

@@ -33,6 +33,8 @@ class Overseer {
 
   // Whether a hook call with this id has been allowed.
   virtual bool WasAllowed(std::string_view call_id) const = 0;
+  // Whether one has been decided, either way.
+  virtual bool WasDecided(std::string_view call_id) const = 0;
 };
 
 }  // namespace cordon::net

@@ -1,5 +1,6 @@
 #include "outbound/connection.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <boost/asio/ssl/stream.hpp>
@@ -146,6 +147,11 @@ bool Connection::IsQuiet() {
   char byte = 0;
   return socket_.is_open() &&
          ::recv(socket_.native_handle(), &byte, 1, MSG_PEEK | MSG_DONTWAIT) < 0 && errno == EAGAIN;
+}
+
+bool Connection::HasEnded() {
+  pollfd state{.fd = socket_.native_handle(), .events = POLLRDHUP};
+  return !socket_.is_open() || ::poll(&state, 1, 0) > 0;
 }
 
 Failure Connection::Fault(const error_code& error, std::string_view doing) const {

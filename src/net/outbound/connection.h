@@ -44,8 +44,10 @@ class Connection {
 
   // Whether it is connected, and the peer has neither closed nor sent anything unread.
   bool IsQuiet();
+  // Whether the peer has closed, or this side has.
+  bool HasEnded();
 
-  // For waiting on, and for taking over a connection that has no TLS.
+  // For waiting on, and for taking over when there is no TLS.
   asio::ip::tcp::socket& socket() { return socket_; }
 
  private:

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+
+#include "cordon/net/overseer.h"
+#include "gateway/estimator.h"
+#include "gateway/settings.h"
+#include "gateway/transcript.h"
+#include "gateway/turn.h"
+
+namespace cordon::net {
+
+// Judges a run's model requests and keeps their account. It does no input or output.
+class Ledger {
+ public:
+  explicit Ledger(const GatewaySettings& settings) : settings_(settings), budget_(settings.cap) {}
+
+  // Parses, redacts, vets and prices a request. What is sent later is written out from what was
+  // parsed here, so the provider cannot read it differently.
+  tl::expected<std::unique_ptr<Turn>, Refusal> Examine(Route route, std::string_view body) const;
+
+  // The id of a call that this run's model proposed, and that ran with no leave from `overseer`.
+  std::optional<std::string> FindBypass(const Turn& turn, const Overseer& overseer) const;
+
+  // Sets the turn's reservation, and lowers its output limit to match.
+  bool Reserve(Turn& turn);
+  // Why a turn for which Reserve failed is refused. Nothing if it may yet fit, and should wait.
+  std::optional<Refusal> Exhaustion(const Turn& turn) const;
+
+  // The `input` of the turn's decision.
+  Json Describe(const Turn& turn) const;
+
+  // Charges a reserved turn, and returns its record.
+  journal::Record Settle(const Turn& turn);
+
+  bool IsSpent() const { return budget_.IsSpent(); }
+  bool last_reply_cut_short() const { return last_reply_cut_short_; }
+
+ private:
+  std::optional<Refusal> Price(Turn& turn) const;
+  void Remember(const Turn& turn, const Digest& digest);
+
+  const GatewaySettings& settings_;
+  Budget budget_;
+  Estimator estimator_;
+  Transcript transcript_;
+  std::unordered_set<std::string> proposed_calls_;
+  bool last_reply_cut_short_ = false;
+};
+
+}  // namespace cordon::net

@@ -1,0 +1,103 @@
+#include <sys/random.h>
+
+#include <array>
+
+#include "cordon/base/text.h"
+#include "cordon/net/gateway.h"
+#include "gateway/settings.h"
+
+namespace cordon::net {
+namespace {
+
+// Attached when there is a `detail` to give.
+journal::Control GatewayControl(std::string name, std::string mechanism, std::string detail) {
+  using enum journal::ControlState;
+  const journal::ControlState state = detail.empty() ? kNotRequested : kAttached;
+  return {std::move(name), state, std::move(mechanism), std::move(detail)};
+}
+
+std::vector<journal::Control> ListGatewayControls(const GatewaySettings* settings) {
+  std::string endpoint;
+  std::string cap;
+  std::string models;
+  std::string record;
+  std::string redaction;
+  std::string hooks;
+  if (settings != nullptr) {
+    const profile::Gateway& profile = settings->profile;
+    const bool notional = settings->endpoint.subscription;
+    endpoint = fmt::format("{}, with the credential from {}", settings->endpoint.base.Origin(),
+                           settings->endpoint.source);
+    if (settings->cap) cap = fmt::format("${}{}", *settings->cap, notional ? ", notional" : "");
+    models = Join(profile.models, ", ");
+    if (profile.record) record = "every request and reply";
+    if (!profile.redact.empty()) redaction = fmt::format("patterns: {}", profile.redact.size());
+    if (settings->check_hooks) hooks = "the harness's call ids are the model's";
+  }
+  std::vector<journal::Control> controls = {
+      GatewayControl("model_gateway", "loopback port", endpoint),
+      GatewayControl("spend_cap", "reservation before each request", cap),
+      GatewayControl("model_allow_list", "gateway", models),
+      GatewayControl("model_record", "gateway", record),
+      GatewayControl("redaction", "gateway", redaction),
+      GatewayControl("hook_check", "tool results against decisions", hooks)};
+  if (settings != nullptr && hooks.empty()) {
+    controls.back().detail =
+        "the worker's call ids cannot be matched with the model's, so a dead hook goes unnoticed";
+  }
+  return controls;
+}
+
+Result<std::string> MakePlaceholderKey() {
+  std::array<unsigned char, 16> random{};
+  if (::getrandom(random.data(), random.size(), 0) < 0) return FailErrno("cannot get random bytes");
+  return "cordon-placeholder-" + Hex(random);
+}
+
+Status RequireNothingOfGateway(const profile::Profile& profile) {
+  const profile::Gateway& gateway = profile.gateway;
+  const char* asked = profile.limits.spend_usd  ? "a spend cap"
+                      : !gateway.models.empty() ? "a list of models"
+                      : !gateway.redact.empty() ? "redaction"
+                                                : nullptr;
+  if (asked == nullptr) return {};
+  return Fail(
+      "{} needs model traffic to pass the gateway, and this profile has none: set [gateway] "
+      "provider to \"anthropic\", \"openai\" or \"gemini\"",
+      asked);
+}
+
+}  // namespace
+
+Result<GatewayPlan> PlanGateway(const profile::Profile& profile, const Environment& environment,
+                                bool call_ids_match) {
+  const profile::Provider provider = profile.gateway.provider;
+  if (provider == profile::Provider::kNone) {
+    CORDON_TRY(RequireNothingOfGateway(profile));
+    return GatewayPlan{.controls = ListGatewayControls(nullptr)};
+  }
+
+  GatewayPlan plan{.placeholder_key = CORDON_TRY(MakePlaceholderKey())};
+  auto settings = std::make_shared<GatewaySettings>();
+  settings->profile = profile.gateway;
+  settings->cap = profile.limits.spend_usd;
+  settings->endpoint = CORDON_TRY(FindEndpoint(profile, environment));
+  settings->outbound = CORDON_TRY(ReadOutboundSettings(environment));
+  settings->redactor = CORDON_TRY(Redactor::Compile(profile.gateway.redact));
+  settings->check_hooks = call_ids_match;
+  if (profile.containment.backend == profile::Backend::kLandlock) {
+    settings->required_key = plan.placeholder_key;
+  }
+  CORDON_TRY(ProxyFor(settings->outbound, settings->endpoint.base));
+
+  const ProviderVariables variables = VariablesOf(provider);
+  plan.environment[variables.key] = plan.placeholder_key;
+  plan.environment[variables.base_url] = fmt::format(
+      "http://127.0.0.1:{}{}", kGatewayPort, provider == profile::Provider::kOpenAi ? "/v1" : "");
+  if (IsWorthHiding(settings->endpoint.secret)) plan.secrets.push_back(settings->endpoint.secret);
+  plan.controls = ListGatewayControls(settings.get());
+  plan.settings = std::move(settings);
+  return plan;
+}
+
+}  // namespace cordon::net
