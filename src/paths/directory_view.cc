@@ -83,6 +83,11 @@ bool DirectoryView::SameFile(const std::string& a, const std::string& b) const {
          one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
+bool DirectoryView::IsDirectory(const std::string& path) const {
+  // Looking up "." takes the permission that entering does.
+  return static_cast<bool>(OpenInRoot(root_, path + "/.", O_PATH | O_DIRECTORY));
+}
+
 std::vector<std::string> DirectoryView::List(const std::string& directory,
                                              std::size_t limit) const {
   const Fd opened = OpenInRoot(root_, directory, O_RDONLY | O_DIRECTORY);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "components.h"
 #include "cordon/paths/normalize.h"
@@ -22,13 +23,12 @@ std::string AsPlainName(std::string_view pattern, Flavor flavor) {
   return name;
 }
 
-std::vector<std::string> NamesIn(const std::string& prefix, const Context& context,
-                                 std::size_t limit) {
-  const Normal directory = Normalize(prefix + '.', context);
-  if (context.view == nullptr || !directory.problem.empty()) return {};
-  if (context.flavor == Flavor::kPosix) return context.view->List(directory.path, limit);
-  const std::optional<std::string> in_view = WindowsPathInView(directory.path, context);
-  return in_view ? context.view->List(*in_view, limit) : std::vector<std::string>();
+std::optional<std::string> PathInView(std::string_view spelling, const Context& context) {
+  if (context.view == nullptr) return std::nullopt;
+  Normal normal = Normalize(spelling, context);
+  if (!normal.problem.empty()) return std::nullopt;
+  if (context.flavor == Flavor::kWindows) return WindowsPathInView(normal.path, context);
+  return std::move(normal.path);
 }
 
 // The spellings that one more component makes of `prefixes`. `budget` counts the names read.
@@ -38,7 +38,9 @@ Result<std::vector<std::string>> ExpandComponent(const std::vector<std::string>&
   const bool wants_hidden = pattern.starts_with('.') || pattern.starts_with("\\.");
   std::vector<std::string> found;
   for (const std::string& prefix : prefixes) {
-    std::vector<std::string> names = NamesIn(prefix, context, budget);
+    const std::optional<std::string> directory = PathInView(prefix + '.', context);
+    if (!directory) continue;
+    std::vector<std::string> names = context.view->List(*directory, budget);
     if (names.size() >= budget) return Fail("it searches over {} names", kMaxNamesRead);
     budget -= names.size();
     std::ranges::sort(names);
@@ -52,6 +54,11 @@ Result<std::vector<std::string>> ExpandComponent(const std::vector<std::string>&
 }
 
 }  // namespace
+
+bool IsDirectory(std::string_view spelling, const Context& context) {
+  const std::optional<std::string> path = PathInView(spelling, context);
+  return path && context.view->IsDirectory(*path);
+}
 
 Result<std::vector<std::string>> Expand(std::string_view pattern, const Context& context) {
   std::vector<std::string> spellings = {pattern.starts_with('/') ? "/" : ""};

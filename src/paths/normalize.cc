@@ -1,10 +1,14 @@
 #include "cordon/paths/normalize.h"
 
 #include <climits>
+#include <filesystem>
+#include <system_error>
+#include <utility>
 
 #include "cordon/base/text.h"
 #include "posix.h"
 #include "windows.h"
+#include "windows_syntax.h"
 
 namespace cordon::paths {
 namespace {
@@ -42,6 +46,23 @@ Normal Normalize(std::string_view spelling, const Context& context, LastLink las
   }
   return context.flavor == Flavor::kWindows ? NormalizeWindows(spelling, context, last_link)
                                             : NormalizePosix(spelling, context, last_link);
+}
+
+Result<std::string> NormalizeRoot(std::string_view spelling, Context context) {
+  std::error_code gone;
+  const bool windows = context.flavor == Flavor::kWindows;
+  const std::string cwd = windows ? "" : std::filesystem::current_path(gone).native();
+  if (windows) {
+    const Result<WindowsPath> parsed = ParseWindows(spelling, nullptr);
+    if (!parsed) return Fail("the root '{}' is unusable: {}", spelling, parsed.error().message);
+  } else if (gone && !spelling.starts_with('/')) {
+    return FailCode(gone.value(), "cannot find the current directory");
+  }
+  context.root = windows ? spelling : "/";
+  context.cwd = cwd;
+  Normal root = Normalize(spelling, context);
+  if (!root.problem.empty()) return Fail("the root '{}' is unusable: {}", spelling, root.problem);
+  return std::move(root.path);
 }
 
 }  // namespace cordon::paths

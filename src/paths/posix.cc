@@ -69,7 +69,7 @@ class Resolver {
     if (name.size() > NAME_MAX) return Fail("a name in it is longer than {} bytes", NAME_MAX);
     if (normal_.path.size() >= PATH_MAX) return Fail("it is longer than {} bytes", PATH_MAX - 1);
     if (++levels_ > kMaxLevels) return Fail("it is more than {} levels deep", kMaxLevels);
-    if (InProcessTree()) return EnterProcessTree(name);
+    if (normal_.descriptor || InProcessTree()) return EnterProcessTree(name);
     // A trailing slash makes even unlink and lstat follow the link before it.
     const bool last = rest_.empty() && pending_.back() != '/';
     if (view_ == nullptr || (last && last_link_ == LastLink::kKeep)) return {};

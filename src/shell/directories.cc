@@ -99,6 +99,7 @@ Outcome Interpreter::ChangeDirectory(Fields fields, const State& state) {
   }
   Outcome outcome(state);
   outcome.success.SetPlaces(std::move(entered));
+  outcome.success.ForgetMatches();
   if (stayed.empty()) return Outcome(outcome.success);
   outcome.failure.SetPlaces(std::move(stayed));
   return outcome;

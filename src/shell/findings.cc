@@ -71,9 +71,7 @@ void Findings::AddTarget(const Field& file, Use use, const State& state) {
   if (file.Has(Piece::Kind::kPipe) && file.pieces().size() == 1) return;
   const std::optional<FileName> name = file.AsFileName();
   const bool changes = use != Use::kRead;
-  // zsh, and bash with `globstar`, take "**" for any number of directories.
-  const bool unusual = unusual_patterns_ || !links_.empty() || Contains(file.text(), "**");
-  if (changes && (!name || (name->pattern && unusual))) {
+  if (changes && (!name || (name->pattern && MayMatchUnseen(name->path)))) {
     AddUnknown("which file '{}' changes", file.text().empty() ? "xargs" : file.text());
   }
   if (!name) {
@@ -98,6 +96,7 @@ void Findings::AddPath(Target target) {
   if (target.use == Use::kWrite && MayReopenInput(target.path)) {
     AddUnknown("which open file '{}' opens again for writing", target.path);
   }
+  if (target.use == Use::kWrite && !target.pattern) written_ = true;
   if (target.use == Use::kRemove) removed_.insert(CollapseDots(target.path));
   std::string key = target.path + '\0' + target.if_missing;
   key += {static_cast<char>(target.use), static_cast<char>(target.pattern)};
@@ -118,6 +117,15 @@ void Findings::FollowLinks(const Target& target) {
   auto followed = links_.extract(link);
   AddPath({followed.mapped() + rest, target.use, target.pattern, target.if_missing});
   links_.insert(std::move(followed));
+}
+
+// Whether the shell may match files that a search of the tree as it is now would not find.
+bool Findings::MayMatchUnseen(std::string_view pattern) const {
+  const bool in_directory =
+      pattern.find('/', pattern.find_first_of("*?[")) != std::string_view::npos;
+  // zsh, and bash with `globstar`, take "**" for any number of directories.
+  return unusual_patterns_ || Contains(pattern, "**") || !links_.empty() ||
+         (written_ && in_directory);
 }
 
 // Opening /dev/fd/N opens the file anew, with whatever access is asked for.

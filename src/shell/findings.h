@@ -50,6 +50,7 @@ class Findings {
  private:
   void AddPath(Target target);
   void FollowLinks(const Target& target);
+  bool MayMatchUnseen(std::string_view pattern) const;
   bool MayReopenInput(std::string_view path) const;
   // The collapsed paths that a field may name.
   std::vector<std::string> Keys(const Field& file, const State& state);
@@ -61,6 +62,7 @@ class Findings {
   std::map<std::string, std::string, std::less<>> links_;
   std::set<std::string, std::less<>> authored_;
   std::set<std::string, std::less<>> removed_;
+  bool written_ = false;
   bool file_as_input_ = false;
   bool input_renumbered_ = false;
   bool unusual_patterns_ = false;

@@ -60,6 +60,17 @@ void State::Forget(std::string_view name) {
   bindings_ = std::make_shared<std::vector<Binding>>(std::move(bindings));
 }
 
+void State::ForgetMatches() {
+  const auto is_match = [](const Field& field) { return field.Has(Piece::Kind::kMatch); };
+  if (arguments && std::ranges::any_of(*arguments, is_match)) arguments = nullptr;
+  if (!bindings_) return;
+  auto bindings = *bindings_;
+  std::erase_if(bindings, [](const Binding& binding) {
+    return std::ranges::count(*binding.value, Piece::Kind::kMatch, &Piece::kind) != 0;
+  });
+  bindings_ = std::make_shared<std::vector<Binding>>(std::move(bindings));
+}
+
 void State::SetArguments(Fields fields) {
   const bool countable = std::ranges::none_of(
       fields, [](const Field& field) { return field.Splits() || field.Has(Piece::Kind::kBare); });

@@ -37,6 +37,8 @@ class State {
   void Forget(std::string_view name);
   void ForgetVariables() { bindings_ = nullptr; }
 
+  // For a change of directory, after which a pattern no longer describes the names it matched.
+  void ForgetMatches();
   void SetArguments(Fields fields);
 
   // What holds whichever of the two paths was taken.

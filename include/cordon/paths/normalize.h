@@ -31,6 +31,7 @@ class View {
   virtual Result<bool> MayHoldLinks(const std::string& /*path*/) const { return true; }
   // Asked of two paths that differ only in case, in a directory that FoldsCase.
   virtual bool SameFile(const std::string& /*a*/, const std::string& /*b*/) const { return true; }
+  virtual bool IsDirectory(const std::string& /*path*/) const { return false; }
   // Up to `limit` of the names in a directory.
   virtual std::vector<std::string> List(const std::string& /*directory*/,
                                         std::size_t /*limit*/) const {
@@ -47,6 +48,7 @@ class DirectoryView final : public View {
   bool FoldsCase(const std::string& directory) const override;
   Result<bool> MayHoldLinks(const std::string& path) const override;
   bool SameFile(const std::string& a, const std::string& b) const override;
+  bool IsDirectory(const std::string& path) const override;
   std::vector<std::string> List(const std::string& directory, std::size_t limit) const override;
 
  private:
@@ -78,6 +80,13 @@ struct Normal {
 
 Normal Normalize(std::string_view spelling, const Context& context,
                  LastLink last_link = LastLink::kFollow);
+
+// The normal form of a root as an operator spelt it, for Context::root. A relative POSIX root
+// starts from this process's directory.
+Result<std::string> NormalizeRoot(std::string_view spelling, Context context);
+
+// Whether the view shows a directory there that can be entered.
+bool IsDirectory(std::string_view spelling, const Context& context);
 
 // The spellings that a shell's file name pattern stands for at present, each ready for Normalize.
 // One that matches nothing stands for itself. Fails if that takes reading too many names.

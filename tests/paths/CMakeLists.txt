@@ -1,0 +1,1 @@
+cordon_suite(paths unit LIBRARIES cordon::paths)

@@ -1,0 +1,1 @@
+cordon_suite(shell unit LIBRARIES cordon::shell)
