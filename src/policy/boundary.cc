@@ -58,7 +58,7 @@ Result<Boundary> Boundary::Compile(const profile::Profile& profile, const Scope&
   }
   // A worker that could edit its profile would choose the rules for its next call or run.
   for (const profile::Source& source : profile.sources) {
-    if (!source.owner) continue;
+    if (source.path.starts_with(profile::kShippedPrefix)) continue;
     const auto relative = paths::Normalize(source.path, {scope.flavor, scope.root}).relative;
     if (relative) CORDON_TRY(boundary.protect_.Add("./" + LiteralGlob(*relative)));
   }

@@ -13,6 +13,7 @@ namespace {
 using Extent = Match::Extent;
 
 const Json& FieldOf(const Json& input, std::string_view dotted) {
+  if (dotted == "*") return input;
   const Json* field = &input;
   for (const std::string_view key : Split(dotted, '.')) field = &Member(*field, key);
   return *field;

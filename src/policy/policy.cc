@@ -230,10 +230,6 @@ Decision Policy::Observe(const ToolResult& result, const State& state) const {
     if (matcher.OnResult(result, state, hearing.relied_on)) hearing.Add(matcher, Kind::kToolCall);
   }
   if (hearing.opinions.empty()) hearing.opinions.push_back(NoObjection());
-  // The call has run, so there is no verdict left for a change to wait on.
-  for (Opinion& note : hearing.notes) {
-    for (StateChange& change : note.changes) change.only_if_allowed = false;
-  }
   return Conclude(std::move(hearing), state);
 }
 

@@ -36,14 +36,15 @@ std::optional<ListReference> FindListReference(std::string_view pattern) {
   return std::nullopt;
 }
 
-// Within an expression an entry's wildcards stay inside one word.
+// Within an expression an entry's wildcards stay inside one word, and inside one half of a git
+// refspec: "work/*" must not match "work/x:main".
 std::string AsExpression(const profile::Patterns& entries) {
   if (entries.empty()) return R"([^\x00-\xff])";
   std::vector<std::string> alternatives;
   for (const std::string& entry : entries) {
     std::string& quoted = alternatives.emplace_back(RE2::QuoteMeta(entry));
-    RE2::GlobalReplace(&quoted, R"(\\\*)", R"([^\\s]*)");
-    RE2::GlobalReplace(&quoted, R"(\\\?)", R"([^\\s])");
+    RE2::GlobalReplace(&quoted, R"(\\\*)", R"([^\\s:]*)");
+    RE2::GlobalReplace(&quoted, R"(\\\?)", R"([^\\s:])");
   }
   return fmt::format("(?:{})", Join(alternatives, "|"));
 }

@@ -39,6 +39,7 @@ struct StateTest {
 struct Example {
   bool must_match = true;
   std::string source;
+  std::string text;  // as written
   std::string tool;
   std::optional<Action> action;
   std::string command;

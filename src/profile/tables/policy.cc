@@ -64,7 +64,7 @@ void ReadStateValues(Table& table, std::string_view key, Json& out) {
 }
 
 Example ReadExample(const Value& value, bool must_match, const Rule& rule) {
-  Example example{.must_match = must_match, .source = value.Place()};
+  Example example{.must_match = must_match, .source = value.Place(), .text = Dump(value.json())};
   if (value.json().is_string()) {
     // Text alone is whatever the rule is about.
     const Selector& when = rule.when;

@@ -1,0 +1,1 @@
+cordon_suite(policy unit LIBRARIES cordon::policy)
