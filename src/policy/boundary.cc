@@ -45,10 +45,11 @@ Result<Boundary> Boundary::Compile(const profile::Profile& profile, const Scope&
   boundary.contained_ = scope.contained;
   boundary.root_ = WithSlashes(scope.root, scope.flavor);
   boundary.writable_ = profile.worktree.writable;
-  for (const auto& directories : {scope.writable, WriteGrants(profile, scope)}) {
-    for (const std::string& directory : directories) {
-      boundary.writable_outside_.push_back(WithSlashes(directory, scope.flavor));
-    }
+  for (const std::string& directory : scope.writable) {
+    boundary.scratch_.push_back(WithSlashes(directory, scope.flavor));
+  }
+  for (const std::string& directory : WriteGrants(profile, scope)) {
+    boundary.grants_.push_back(WithSlashes(directory, scope.flavor));
   }
   CORDON_TRY(AddGlobs(boundary.hide_, "filesystem.hide", profile.filesystem.hide));
   CORDON_TRY(AddGlobs(boundary.protect_, "worktree.protect", profile.worktree.protect));
@@ -104,13 +105,32 @@ std::optional<Opinion> Boundary::JudgePath(const Location& location, bool by_git
                   Brief(*fact.normal.relative)));
 }
 
+// A worktree often lies in /tmp or the home directory. What is beside it there, such as the main
+// checkout, is not scratch space: in a sandbox a write would seem to succeed, and then be lost.
+bool Boundary::IsScratch(const Location& location) const {
+  const std::string_view spelling = location.fact->spelling;
+  return std::ranges::any_of(scratch_, [&](const std::string& directory) {
+    const auto path = Below(directory, location.absolute, location.letter_case);
+    const auto root = Below(directory, root_, location.letter_case);
+    if (!path || !root) return path.has_value();
+    const std::size_t slash = root->find('/');
+    if (slash != std::string_view::npos) {
+      return !Below(root->substr(0, slash), *path, location.letter_case);
+    }
+    // Right beside the worktree, only the spelling tells a neighbour from a scratch file.
+    return !spelling.starts_with("../") && !spelling.starts_with(root_ + "/../");
+  });
+}
+
 std::optional<Opinion> Boundary::JudgeOutside(const Location& location) const {
   const PathFact& fact = *location.fact;
   if (fact.use == shell::Use::kRemove && Below(location.absolute, root_, location.letter_case)) {
     return Refusal("outside-worktree",
                    fmt::format("Removing {} would remove the worktree.", Brief(fact.normal.path)));
   }
-  if (IsBelowAny(writable_outside_, location.absolute, location.letter_case)) return std::nullopt;
+  if (IsScratch(location) || IsBelowAny(grants_, location.absolute, location.letter_case)) {
+    return std::nullopt;
+  }
   return Refusal("outside-worktree",
                  fmt::format("{} is outside the worktree, {}, and cannot be written.",
                              Brief(fact.normal.path), root_),

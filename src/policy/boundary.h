@@ -25,12 +25,14 @@ class Boundary {
 
  private:
   std::optional<Opinion> JudgePath(const Location& location, bool by_git_config) const;
+  bool IsScratch(const Location& location) const;
   std::optional<Opinion> JudgeOutside(const Location& location) const;
   std::optional<Opinion> JudgeInside(const Location& location) const;
 
   bool contained_ = true;
   std::string root_;
-  std::vector<std::string> writable_outside_;
+  std::vector<std::string> scratch_;
+  std::vector<std::string> grants_;
   std::vector<std::string> writable_;
   PathPatterns protect_;
   PathPatterns unprotect_;

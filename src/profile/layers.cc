@@ -47,9 +47,8 @@ void StampRules(Document& layer) {
   for (std::size_t i = 0; i < rules->size(); ++i) {
     Json& rule = (*rules)[i];
     if (!rule.is_object()) continue;
-    const std::string place = origins.OfItem(i).Place();
-    rule["source"] = place;
-    if (!rule.contains("id")) rule["id"] = place;
+    rule["source"] = origins.OfItem(i).Place();
+    if (!rule.contains("id")) rule["id"] = fmt::format("{}#{}", origins.file, i + 1);
   }
 }
 

@@ -51,6 +51,18 @@ TEST_F(Boundaries, TheWorktreeCannotBeRemovedFromAbove) {
   EXPECT_EQ(Ruling(Bash("mv /srv/wt /srv/old")), "deny:protected-path");
 }
 
+TEST_F(Boundaries, TheWorktreesNeighboursAreNotScratchSpace) {
+  scope.root = "/tmp/job/tree";
+  EXPECT_EQ(Ruling(Write("/tmp/job/main/a")), "deny:outside-worktree");
+  EXPECT_EQ(Ruling(Write("/tmp/job.log")), "allow");
+  Use("filesystem.write = ['/tmp/job/main']");
+  EXPECT_EQ(Ruling(Write("/tmp/job/main/a")), "allow");
+  scope.root = "/tmp/tree";
+  Use("");
+  EXPECT_EQ(Ruling(Bash("cd .. && touch a")), "deny:outside-worktree");
+  EXPECT_EQ(Ruling(Write("/tmp/a")), "allow");
+}
+
 TEST_F(Boundaries, WritableNarrowsTheWorktree) {
   Use("worktree.writable = ['src/', 'app/[id]']");
   for (const char* path : {"src/a", "app/[id]/page.ts", "/tmp/x"}) {
