@@ -14,9 +14,11 @@ using test::Must;
 // A worker in a real directory, under a thousand rules of the usual shapes.
 class Worker {
  public:
-  Verdict Decide(const Call& call) const {
-    return policy_.Decide(Examine(call, policy_.scope(), &view_), state_).deciding.verdict;
+  Event Examined(const Call& call) const { return Examine(call, policy_.scope(), &view_); }
+  Verdict Decide(const Event& event) const {
+    return policy_.Decide(event, state_).deciding.verdict;
   }
+  Verdict Decide(const Call& call) const { return Decide(Examined(call)); }
 
  private:
   Policy CompileRules() const {
@@ -64,6 +66,14 @@ void FiveCommandLine(benchmark::State& state) {
   Measure(state, ShellCall(std::string(kFiveCommands)));
 }
 BENCHMARK(FiveCommandLine)->Unit(benchmark::kMicrosecond);
+
+// The same without parsing the line or resolving its paths.
+void FiveCommandRules(benchmark::State& state) {
+  const Worker worker;
+  const Event event = worker.Examined(ShellCall(std::string(kFiveCommands)));
+  for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(worker.Decide(event));
+}
+BENCHMARK(FiveCommandRules)->Unit(benchmark::kMicrosecond);
 
 void LongLine(benchmark::State& state) {
   std::string line;
