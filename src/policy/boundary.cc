@@ -32,9 +32,10 @@ bool IsBelowAny(const std::vector<std::string>& directories, std::string_view pa
 }  // namespace
 
 std::vector<std::string> WriteGrants(const profile::Profile& profile, const Scope& scope) {
+  const std::string& home = scope.user_home.empty() ? scope.home : scope.user_home;
   std::vector<std::string> grants;
   for (const std::string& entry : profile.filesystem.write) {
-    paths::Normal normal = paths::Normalize(entry, {scope.flavor, scope.root, {}, scope.home});
+    paths::Normal normal = paths::Normalize(entry, {scope.flavor, scope.root, {}, home});
     if (normal.problem.empty()) grants.push_back(std::move(normal.path));
   }
   return grants;

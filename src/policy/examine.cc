@@ -30,9 +30,8 @@ class Examiner {
   }
 
   void AddTarget(const shell::Target& target) {
-    if (!event_->fault.empty() || !seen_.emplace(target.path, target.use, target.pattern).second) {
-      return;
-    }
+    if (!event_->fault.empty() || !IsReached(target)) return;
+    if (!seen_.emplace(target.path, target.use, target.pattern).second) return;
     if (!target.pattern) return AddPath(target.path, target.use);
     const auto spellings = paths::Expand(target.path, context_);
     if (!spellings) {
@@ -51,6 +50,18 @@ class Examiner {
   }
 
  private:
+  // `cd build; make > ../log` leaves the worktree only if there is no `build`, and an earlier
+  // command may yet make it.
+  bool IsReached(const shell::Target& target) {
+    if (target.if_missing.empty()) return true;
+    if (paths::IsDirectory(target.if_missing, context_)) return false;
+    if (Normalize(target.path, context_).relative) return true;
+    event_->unknowns.push_back(fmt::format("where {} is if {} cannot be entered",
+                                           Abbreviate(target.path, 80),
+                                           Abbreviate(target.if_missing, 80)));
+    return false;
+  }
+
   void AddPath(const std::string& spelling, shell::Use use) {
     if (event_->paths.size() == kMaxEventPaths) {
       event_->fault = fmt::format("it names more than {} paths", kMaxEventPaths);

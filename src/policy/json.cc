@@ -128,13 +128,15 @@ Json ToJson(const Scope& scope) {
                 {"writable", scope.writable},
                 {"contained", scope.contained}};
   PutIfAny(value, "protect", scope.protect);
+  PutIfAny(value, "user_home", scope.user_home);
   return value;
 }
 
 Result<Scope> ScopeFromJson(const Json& value) {
   Scope scope{.root = TextAt(value, "root"),
               .home = TextAt(value, "home"),
-              .contained = Member(value, "contained") == true};
+              .contained = Member(value, "contained") == true,
+              .user_home = TextAt(value, "user_home")};
   scope.flavor = CORDON_TRY(EnumAt<paths::Flavor>(value, "flavor"));
   scope.writable = CORDON_TRY(TextsOf(Member(value, "writable")));
   scope.protect = CORDON_TRY(TextsOf(Member(value, "protect")));

@@ -82,21 +82,10 @@ Result<Matcher> Matcher::Compile(const profile::Rule& rule, const profile::Named
   return matcher;
 }
 
-std::optional<profile::Patterns> Matcher::Keys() const {
-  const auto is_usable = [](const TextPatterns& patterns) {
-    return patterns.given() && !patterns.has_expressions();
-  };
-  if (is_usable(when_.command)) return when_.command.wildcards();
-  if (when_.path) {
-    // A glob's sets, escapes and separators need not appear in a path as they are written.
-    profile::Patterns keys;
-    for (const std::string& glob : when_.path_globs) {
-      std::ranges::replace(keys.emplace_back(glob.substr(0, glob.find_first_of("[\\"))), '/', '*');
-    }
-    return keys;
+std::optional<profile::Patterns> Matcher::RequiredWildcards() const {
+  for (const TextPatterns* patterns : {&when_.command, &when_.host, &when_.tool}) {
+    if (patterns->given() && !patterns->has_expressions()) return patterns->wildcards();
   }
-  if (is_usable(when_.host)) return when_.host.wildcards();
-  if (is_usable(when_.tool)) return when_.tool.wildcards();
   return std::nullopt;
 }
 

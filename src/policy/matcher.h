@@ -45,9 +45,10 @@ class Matcher {
   const profile::Rule& rule() const { return rule_; }
   bool restricts() const { return rule_.verdict > Verdict::kAllow; }
 
-  // For the index: wildcards of which one must match some text of an event for the rule to hold.
-  // Nothing if there is no such list.
-  std::optional<profile::Patterns> Keys() const;
+  // For the index: wildcards of which one must match a command, a host or the tool for the rule to
+  // hold, if there is such a list; and the globs of its `path`.
+  std::optional<profile::Patterns> RequiredWildcards() const;
+  const profile::Patterns& path_globs() const { return when_.path_globs; }
 
  private:
   struct Selector {

@@ -10,8 +10,10 @@ Location::Location(const PathFact& path_fact, const Scope& scope)
     : fact(&path_fact),
       letter_case(path_fact.normal.folds_case ? paths::Case::kFolded : paths::Case::kSensitive),
       absolute(WithSlashes(path_fact.normal.path, scope.flavor)) {
-  if (scope.home.empty()) return;
-  in_home = Below(WithSlashes(scope.home, scope.flavor), absolute, letter_case);
+  for (const std::string* home : {&scope.home, &scope.user_home}) {
+    if (in_home || home->empty()) continue;
+    in_home = Below(WithSlashes(*home, scope.flavor), absolute, letter_case);
+  }
 }
 
 std::string WithSlashes(std::string_view path, paths::Flavor flavor) {

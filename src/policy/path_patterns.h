@@ -17,7 +17,7 @@ struct Location {
   const PathFact* fact;
   paths::Case letter_case;
   std::string absolute;
-  std::optional<std::string> in_home;
+  std::optional<std::string> in_home;  // the worker's or the user's
 };
 
 std::string WithSlashes(std::string_view path, paths::Flavor flavor);

@@ -22,15 +22,26 @@ class RuleIndex {
   std::vector<std::uint32_t> Candidates(const Subject& subject) const;
 
  private:
-  bool File(std::string_view wildcard, std::uint32_t rule);
-  void Mark(std::string_view text, std::vector<char>& marks) const;
+  using Rules = std::vector<std::uint32_t>;
+  class Found;
+
+  struct Shelf {
+    void File(std::string_view wildcard, std::uint32_t rule);
+    void Search(std::string_view text, Found& found) const;
+
+    std::unordered_map<std::uint32_t, Rules> by_trigram;
+    Rules unfiled;
+  };
+
+  void FileGlob(std::string_view glob, std::uint32_t rule);
 
   std::size_t size_ = 0;
-  std::unordered_map<std::uint32_t, std::vector<std::uint32_t>> by_trigram_;
-  std::vector<std::uint32_t> unfiled_;
+  Shelf texts_;
+  // The names of the directories that globs pass through, for when one is removed.
+  Shelf directories_;
   // These can hold for an event that lacks their text.
-  std::vector<std::uint32_t> on_commands_;
-  std::vector<std::uint32_t> on_paths_;
+  Rules on_commands_;
+  Rules on_paths_;
 };
 
 }  // namespace cordon::policy

@@ -19,6 +19,7 @@ TEST_F(Boundaries, OrdinaryWorkIsAllowed) {
            "cp /tmp/a . && mv /tmp/b . && tar -xf a.tar && chmod -R u+w . && touch .gitignore",
            "cp notes.md .claude/ && mv ci.yml .github/workflows/ && mv x.md .github/",
            R"(for f in *.c; do cc -c "$f" -o "$f.o" > "$f.log"; done; python3 -c 'print(1)')",
+           "git config push.autoSetupRemote true; cd build; make > ../log",
            "echo x > ~/.npmrc; cat /etc/os-release",
        }) {
     EXPECT_EQ(Ruling(Bash(line)), "allow") << line << ": " << last.deciding.reason;
@@ -42,6 +43,10 @@ TEST_F(Boundaries, WritesOutsideAreRefusedWithTheLineThatPermitsThem) {
   Use("[filesystem]\nwrite = ['/opt/out/', '~/cache']");
   EXPECT_EQ(Ruling(Write("/opt/out/x")), "allow");
   EXPECT_EQ(Ruling(Write("~/cache/x")), "allow");
+  scope.user_home = "/users/me";
+  Use("filesystem.write = ['~/cache']");
+  EXPECT_EQ(Ruling(Write("/users/me/cache/x")), "allow");
+  EXPECT_EQ(Ruling(Write("~/cache/x")), "deny:outside-worktree");
 }
 
 TEST_F(Boundaries, TheWorktreeCannotBeRemovedFromAbove) {
@@ -164,6 +169,9 @@ TEST_F(Boundaries, WhatCannotBeKnownDependsOnContainment) {
   scope.contained = false;
   Use("");
   EXPECT_EQ(Ruling(opaque), "ask:dynamic");
+  EXPECT_EQ(Ruling(Bash("cd build; make > ../log")), "ask:dynamic");
+  test::Put(files / "srv/wt/build/a", "");
+  EXPECT_EQ(Ruling(Bash("cd build; make > ../log")), "allow");
   EXPECT_EQ(Ruling(Bash("git push origin $FLAGS")), "ask:dynamic");
   EXPECT_EQ(Ruling(Bash(R"(git -C "$D" commit -m "$M"; echo $HOME)")), "allow");
   Use("policy.dynamic_uncontained = 'allow'");

@@ -157,6 +157,15 @@ TEST_F(Rules, TheIndexLosesNoRule) {
   EXPECT_GT(matches, 300);
 }
 
+TEST_F(Rules, RemovingADirectoryMeetsTheRulesThatNameIt) {
+  for (const char* glob :
+       {"config/prod/app.yml", "c*/p?od/*.yml", "**/prod/app.yml", "/srv/wt/config/[p]rod/x"}) {
+    Use(fmt::format("rule = [{{id = 'x', verdict = 'deny', path = '{}'}}]", glob));
+    EXPECT_EQ(Ruling(Bash("rm -r config/prod")), "deny:x") << glob;
+    EXPECT_EQ(Ruling(Bash("rm -r config/test; mkdir config/prod")), "allow") << glob;
+  }
+}
+
 TEST_F(Rules, EverythingSurvivesTheRecord) {
   Link("srv/wt/link", "real");
   Call call = Bash("cat a > link; rm -r /x; git $X; echo > ''");

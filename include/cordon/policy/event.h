@@ -22,6 +22,8 @@ struct Scope {
   // Paths, relative to the root, that this repository makes as dangerous as the profile's
   // `protect` list: an in-tree core.hooksPath, say.
   std::vector<std::string> protect;
+  // What "~" means in a profile, when the worker's `home` is somewhere else.
+  std::string user_home;
 };
 
 // A tool call as a harness's dialect describes it, before anything is parsed or resolved.
