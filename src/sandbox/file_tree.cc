@@ -100,9 +100,10 @@ class TreeBuilder {
     }
     const Result<Fd> place = FindPlace();
     if (!place) {
-      // What this process cannot find or reach, the worker cannot either.
+      // A closed directory of the system's stays closed. The worker could open one of the user's.
       const int code = place.error().code;
-      return code == ENOENT || code == EACCES ? Status() : Failure(place.error());
+      const bool out_of_reach = code == ENOENT || (code == EACCES && !AmongUsersFiles());
+      return out_of_reach ? Status() : Failure(place.error());
     }
     const bool directory = S_ISDIR(CORDON_TRY(StatusOf(place->get())).st_mode);
     CORDON_TRY(directory ? StoreDirectory(Aside(), mode) : StoreFile(Aside(), mode & 0444));
@@ -124,12 +125,16 @@ class TreeBuilder {
   // A link at the target itself is covered. Links above it count only if the user's files, and so
   // the repository's, have no say in them.
   Result<Fd> FindPlace() const {
-    std::uint64_t resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS;
+    const std::uint64_t links = AmongUsersFiles() ? RESOLVE_NO_SYMLINKS : RESOLVE_NO_MAGICLINKS;
+    return Locate(tree_.root.get(), node().target, RESOLVE_IN_ROOT | links, O_NOFOLLOW);
+  }
+
+  bool AmongUsersFiles() const {
     for (auto above = node().base; above; above = layout_[*above].base) {
       const auto* bind = std::get_if<Bind>(&layout_[*above].what);
-      if (bind != nullptr && bind->owner == Owner::kUser) resolve |= RESOLVE_NO_SYMLINKS;
+      if (bind != nullptr && bind->owner == Owner::kUser) return true;
     }
-    return Locate(tree_.root.get(), node().target, resolve, O_NOFOLLOW);
+    return false;
   }
 
   Result<Fd> ReadOnlyClone(const std::string& path) const {

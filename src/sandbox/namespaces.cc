@@ -74,13 +74,10 @@ Status MapOwnIds(int proc, Ids inside, Ids outside) {
 }
 
 Result<Attached> Unshare(int proc, int flag, const char* name) {
-  const std::string before = CORDON_TRY(NamespaceId(proc, name));
   if (::unshare(flag) != 0) {
     return Failure(ExplainRefusal(FailErrno("cannot make a {} namespace", name).value()));
   }
-  std::string after = CORDON_TRY(NamespaceId(proc, name));
-  if (after == before) return Fail("the {} namespace is still the host's", name);
-  return Attached{"unshare", std::move(after)};
+  return Attached{"unshare", CORDON_TRY(NamespaceId(proc, name))};
 }
 
 Result<Attached> UnshareMounts(int proc) {

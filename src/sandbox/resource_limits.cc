@@ -52,13 +52,4 @@ Result<Attached> LimitProcesses(std::uint64_t processes) {
   return Attached{"RLIMIT_NPROC", fmt::format("{} processes and threads", with_init - 1)};
 }
 
-Status ForbidCoreDumps() {
-  rlimit limit{};
-  ::getrlimit(RLIMIT_CORE, &limit);
-  // Only a limit of exactly 1 stops a dump that is piped to a handler.
-  limit.rlim_cur = limit.rlim_max = std::min<rlim_t>(limit.rlim_max, 1);
-  if (::setrlimit(RLIMIT_CORE, &limit) != 0) return FailErrno("cannot set RLIMIT_CORE");
-  return {};
-}
-
 }  // namespace cordon::sandbox

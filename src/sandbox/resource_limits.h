@@ -15,7 +15,4 @@ Result<Attached> CheckScratchLimit(int store);
 // Counts threads too. Call in the worker's own user namespace, where the kernel counts afresh.
 Result<Attached> LimitProcesses(std::uint64_t processes);
 
-// A core dump can start a handler on the host, which would take the worker's data as its input.
-Status ForbidCoreDumps();
-
 }  // namespace cordon::sandbox

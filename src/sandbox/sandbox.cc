@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <optional>
 #include <utility>
 
 #include <boost/asio/io_context.hpp>
@@ -53,10 +52,7 @@ class Sandbox::Process {
     Fd handle = CORDON_TRY(Duplicate(pidfd()));
     watches_ = std::make_shared<Watches>(io, launched_.pid, std::move(handle),
                                          std::move(launched_.channel));
-    if (master_) {
-      watches_->terminal_signals.emplace(io, SIGWINCH, SIGCONT);
-      FollowTerminal();
-    }
+    FollowJobControl();
     CORDON_TRY(launched_.streams->Start(std::move(master_)));
     CORDON_TRY(Tell(watches_->channel.native_handle(), Word::kRun));
     Listen();
@@ -75,11 +71,13 @@ class Sandbox::Process {
   // All that is waited for on the event loop, from the worker's start to its end.
   struct Watches {
     Watches(boost::asio::io_context& io, pid_t pid, Fd pidfd, Fd socket)
-        : init(io.get_executor(), pid, pidfd.Release()), channel(io, socket.Release()) {}
+        : init(io.get_executor(), pid, pidfd.Release()),
+          channel(io, socket.Release()),
+          job_control(io, SIGWINCH, SIGCONT, SIGTSTP) {}
 
     boost::process::v2::process_handle init;
     boost::asio::posix::stream_descriptor channel;
-    std::optional<boost::asio::signal_set> terminal_signals;
+    boost::asio::signal_set job_control;
   };
 
   // A handler can be queued already when the run ends, or when this object goes.
@@ -131,11 +129,25 @@ class Sandbox::Process {
     }));
   }
 
-  void FollowTerminal() {
-    watches_->terminal_signals->async_wait(WhileRunning([this](auto, int) {
+  void FollowJobControl() {
+    watches_->job_control.async_wait(WhileRunning([this](auto, int number) {
+      if (number == SIGTSTP) Suspend();
       launched_.streams->FollowTerminal();
-      FollowTerminal();
+      FollowJobControl();
     }));
+  }
+
+  // The worker is in another session, which the caller's Ctrl-Z does not reach. Returns when Cordon
+  // is continued, or at once if it has no shell that could continue it.
+  void Suspend() {
+    Signal(SIGSTOP);
+    launched_.streams->RestoreTerminal();
+    const struct sigaction stop{};
+    struct sigaction handled{};
+    ::sigaction(SIGTSTP, &stop, &handled);
+    ::raise(SIGTSTP);
+    ::sigaction(SIGTSTP, &handled, nullptr);
+    Signal(SIGCONT);
   }
 
   void Breach(journal::CauseCode code, ControlId control, std::string detail) {

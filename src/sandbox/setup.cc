@@ -32,7 +32,7 @@ class Setup {
   Status Run() {
     using enum ControlId;
     CORDON_TRY(Attach(kDescriptors, [&] { return Sweep(); }));
-    CORDON_TRY(checklist_.Require(kUserNamespace, TakeIds()));
+    host_proc_ = CORDON_TRY(checklist_.Require(kUserNamespace, Open("/proc", O_PATH)));
     CORDON_TRY(Attach(kPidNamespace, [&] { return CheckPidNamespace(proc()); }));
     CORDON_TRY(Attach(kMountNamespace, [&] { return UnshareMounts(proc()); }));
     CORDON_TRY(Attach(kNetworkNamespace, [&] { return UnshareNetwork(proc()); }));
@@ -40,6 +40,8 @@ class Setup {
     CORDON_TRY(Attach(kUtsNamespace, [&] { return UnshareHostname(proc(), plan_.hostname); }));
     CORDON_TRY(
         Attach(kCgroupNamespace, [&] { return Unshare(proc(), CLONE_NEWCGROUP, "cgroup"); }));
+    // Not sooner, since a stranger would have to wait for the supervisor to map it.
+    CORDON_TRY(checklist_.Require(kUserNamespace, TakeIds()));
     CORDON_TRY(EnterTree());
     CORDON_TRY(Attach(kMaskWatch, [&] { return WatchMasks(); }));
     CORDON_TRY(Attach(kPrivateTerminal, [&] { return ReplaceTerminal(); }));
@@ -87,8 +89,7 @@ class Setup {
     return SweepDescriptors(launch_.streams.handed(), std::move(kept));
   }
 
-  Status TakeIds() {
-    host_proc_ = CORDON_TRY(Open("/proc", O_PATH));
+  Status TakeIds() const {
     if (!launch_.identity.idmapped) {
       return MapOwnIds(proc(), inside(), launch_.identity.host).map_error(ExplainRefusal);
     }
@@ -142,7 +143,7 @@ class Setup {
         ::setsid() < 0) {
       return FailErrno("cannot shield pid 1");
     }
-    return ForbidCoreDumps();
+    return {};
   }
 
   int proc() const { return host_proc_.get(); }

@@ -87,10 +87,14 @@ void Streams::FollowTerminal() const {
   terminal_->CopySizeTo(master_.get());
 }
 
+void Streams::RestoreTerminal() const {
+  if (master_) terminal_->Restore();
+}
+
 void Streams::Finish() {
   // A byte, because a process forked meanwhile would keep the pipe from closing.
   if (!pumps_.empty() && WriteAll(stop_.write.get(), ".")) pumps_.clear();
-  if (master_) terminal_->Restore();
+  RestoreTerminal();
   master_.Reset();
 }
 

@@ -27,6 +27,7 @@ class Streams {
   Status Start(Fd master);
   // After SIGWINCH or SIGCONT.
   void FollowTerminal() const;
+  void RestoreTerminal() const;
   // Passes on the last output, and puts the terminal back as it was.
   void Finish();
 

@@ -101,7 +101,7 @@ TEST_F(LaunchTest, TheWorkerStartsWithDefaultSignals) {
 }
 
 TEST_F(LaunchTest, ASignalReachesTheWorkersHandler) {
-  const Ran ran = Sh("trap 'exit 3' TERM; echo up; while :; do sleep 1; done",
+  const Ran ran = Sh("trap 'exit 3' TERM; echo up; while :; do sleep 0.1; done",
                      [&](Sandbox& sandbox, Readiness&) {
                        EXPECT_TRUE(AwaitOutput("up"));
                        sandbox.Signal(SIGTERM);

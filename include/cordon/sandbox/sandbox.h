@@ -42,7 +42,7 @@ struct Observer {
   // Called once, when every process of the worker is dead and its terminal is drained.
   std::function<void(Exit)> exited;
   // A control demands the end of the run: the memory limit is passed, or a mask was lifted. The
-  // worker has already been killed.
+  // worker has already been killed, and `exited` follows.
   std::function<void(journal::Cause)> breached;
 };
 
@@ -50,6 +50,7 @@ struct Observer {
 class Sandbox {
  public:
   // Returns while the set-up goes on in the new process. Call from the main thread, with no others.
+  // It is an error only if no host could carry out the plan.
   static Result<Sandbox> Create(const Plan& plan, Stdio stdio);
 
   Sandbox(Sandbox&&) noexcept;
@@ -58,13 +59,16 @@ class Sandbox {
   // Waits for the set-up. Any failure is a failed control, whose detail holds the fix.
   Readiness AwaitReady();
 
-  // Lets the worker run. `io` must outlive the sandbox.
+  // Lets the worker run. `io` must outlive the sandbox. This may start threads, and until the
+  // worker ends it handles SIGWINCH, SIGCONT and SIGTSTP.
   Status Start(boost::asio::io_context& io, Observer observer);
 
+  // To the worker's process group. A worker that has not been started is called off.
   void Signal(int number);
   void Kill();
 
-  // A pidfd of pid 1. Once it is readable, no process of the sandbox is left.
+  // A pidfd of pid 1. Once it is readable, no process of the sandbox is left. That is later than
+  // `exited`, by the time the kernel takes to tear down the namespaces.
   int pidfd() const;
 
  private:
