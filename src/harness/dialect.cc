@@ -136,7 +136,7 @@ HookReply Dialect::Reply(Kind kind, const Answer& answer) const {
 }
 
 HookReply Dialect::Acknowledge() const {
-  return {};
+  return FillReply(data_->protocol.replies.acknowledge, Json::object()).value_or(HookReply{});
 }
 
 HookReply Refusal(std::string_view reason) {

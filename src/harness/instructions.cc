@@ -18,6 +18,7 @@ namespace {
 // These bound the work that a huge or hostile repository adds to a launch.
 constexpr std::size_t kMaxDirectoriesSearched = 5000;
 constexpr std::size_t kMaxRepositoryLinks = 1000;
+constexpr std::uint64_t kAssumedSizeBehindLink = 4096;
 
 class Placer {
  public:
@@ -31,15 +32,11 @@ class Placer {
 
   // False if there is no such file.
   bool Share(const Path& source, const Path& target) {
-    std::error_code error;
-    const Path leads_to =
-        (source.parent_path() / std::filesystem::read_symlink(source, error)).lexically_normal();
-    const Path& named = error ? source : leads_to;
-    const Path real = std::filesystem::canonical(source, error);
-    if (error) return false;
-    // A worker may have put a link there, so the host must not be the one to follow it.
-    if (IsWithin(named, request_.worktree)) {
-      Link(target, named);
+    const Path real = ResolveUpTo(source, request_.worktree);
+    std::error_code absent;
+    if (!std::filesystem::exists(std::filesystem::symlink_status(real, absent))) return false;
+    if (IsWithin(real, request_.worktree)) {
+      Link(target, real);
     } else if (taken_.insert(target).second) {
       launch_.shared.push_back({real, target});
     }
@@ -58,31 +55,32 @@ Status PlaceSkills(const profile::Harness& harness, const LaunchRequest& request
     Path source = request.worktree / InHome(skill, Lookup(request.host_environment, "HOME"));
     if (!source.has_filename()) source = source.parent_path();
     const Path target = InHome(harness.skills_directory, request.home) / source.filename();
-    if (IsWithin(source.lexically_normal(), request.worktree)) {
-      placer.Link(target, source);
-    } else if (!placer.Share(source, target)) {
+    if (!placer.Share(source, target)) {
       return Fail("the skill {} in the profile's [harness] does not exist", source);
     }
   }
   return {};
 }
 
-void PlaceUserFiles(const profile::Harness& harness, const LaunchRequest& request, Placer& placer) {
+Status PlaceUserFiles(const profile::Harness& harness, const LaunchRequest& request,
+                      Placer& placer) {
   const Path home = Lookup(request.host_environment, "HOME");
   const Path moved = Lookup(request.host_environment, harness.directory_variable);
   const Path outside = moved.empty() ? InHome(harness.directory, home) : moved;
   const Path inside = InHome(harness.directory, request.home);
+  const Fd root = CORDON_TRY(Open("/", O_PATH | O_DIRECTORY));
   for (const std::string& entry : harness.share) {
     const Path source = outside / InHome(entry, home);
     const Path target = inside / InHome(entry, request.home);
     if (!source.is_absolute()) continue;
-    const Result<Fd> directory = Open(source.parent_path(), O_PATH | O_DIRECTORY);
-    if (!directory) continue;
-    for (const DirectoryEntry& found : ListBeneath(directory->get(), ".")) {
+    const Path directory = ResolveUpTo(source.parent_path(), request.worktree);
+    if (directory.empty()) continue;
+    for (const DirectoryEntry& found : ListBeneath(root.get(), directory.relative_path())) {
       if (!MatchesName(source.filename(), found.name)) continue;
-      placer.Share(source.parent_path() / found.name, target.parent_path() / found.name);
+      placer.Share(directory / found.name, target.parent_path() / found.name);
     }
   }
+  return {};
 }
 
 // What `wanted` asks for in one directory of the worktree, whose listing is `entries`.
@@ -125,8 +123,9 @@ void AddMatchesBelow(int root, const Path& start, const profile::RepositoryLinks
     for (Path& match : MatchesIn(root, directory, entries, wanted)) {
       struct stat status{};
       if (::fstatat(root, match.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) continue;
-      if (std::cmp_greater(status.st_size, budget)) continue;
-      budget -= status.st_size;
+      const std::uint64_t size = S_ISLNK(status.st_mode) ? kAssumedSizeBehindLink : status.st_size;
+      if (size > budget) continue;
+      budget -= size;
       matches.push_back(std::move(match));
     }
   }
@@ -168,7 +167,7 @@ Status AddInstructions(const profile::Harness& harness, const LaunchRequest& req
                        Launch& launch) {
   Placer placer(request, launch);
   CORDON_TRY(PlaceSkills(harness, request, placer));
-  PlaceUserFiles(harness, request, placer);
+  CORDON_TRY(PlaceUserFiles(harness, request, placer));
   for (const profile::RepositoryLinks& wanted : harness.repository) {
     CORDON_TRY(PlaceRepositoryFiles(wanted, request, placer));
   }

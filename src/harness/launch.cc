@@ -46,6 +46,7 @@ Status AddMode(const profile::Harness& harness, const Json& values, RecipeMixer&
   // A harness with no gate of its own needs no flag to bypass it.
   if (harness.modes.empty() && harness.permissions == profile::Permissions::kBypass) return {};
   std::vector<std::string> offered;
+  offered.reserve(harness.modes.size());
   for (const auto& [mode, recipe] : harness.modes) offered.emplace_back(Name(mode));
   return Fail(R"({} has no "{}" permission mode: set `permissions` to "{}")", harness.name,
               Name(harness.permissions), offered.empty() ? "bypass" : Join(offered, R"(" or ")"));
@@ -107,7 +108,6 @@ Result<Launch> PlanLaunch(const profile::Profile& profile, const LaunchRequest& 
   launch.argv.insert(launch.argv.begin(), program.path);
   std::ranges::copy(request.extra_arguments, std::back_inserter(launch.argv));
   launch.version = std::move(program.version);
-  launch.call_ids_match = harness.hook.model_call_ids;
   if (!harness.directory_variable.empty()) {
     launch.environment[harness.directory_variable] = InHome(harness.directory, request.home);
   }

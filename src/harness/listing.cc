@@ -5,10 +5,13 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <deque>
 #include <memory>
 
 namespace cordon::harness {
 namespace {
+
+constexpr int kMaxLinksFollowed = 40;  // as in the kernel
 
 struct CloseDirectory {
   void operator()(DIR* stream) const { ::closedir(stream); }
@@ -36,6 +39,25 @@ std::vector<DirectoryEntry> ListBeneath(int root, const Path& directory) {
   }
   std::ranges::sort(entries, {}, &DirectoryEntry::name);
   return entries;
+}
+
+Path ResolveUpTo(const Path& path, const Path& worktree) {
+  std::deque<Path> steps(path.begin(), path.end());
+  Path walked;
+  for (int links = 0; !steps.empty();) {
+    const Path step = std::move(steps.front());
+    steps.pop_front();
+    if (step.empty() || step == ".") continue;
+    walked = step == ".." ? walked.parent_path() : walked / step;
+    if (IsWithin(walked, worktree)) continue;
+    std::error_code no_link;
+    const Path destination = std::filesystem::read_symlink(walked, no_link);
+    if (no_link) continue;
+    if (++links > kMaxLinksFollowed) return {};
+    walked = walked.parent_path();
+    steps.insert(steps.begin(), destination.begin(), destination.end());
+  }
+  return walked;
 }
 
 bool MatchesName(const Path& wildcard, const std::string& name) {

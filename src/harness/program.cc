@@ -73,8 +73,7 @@ Result<Path> Locate(const profile::Harness& harness, const LaunchRequest& reques
     if (auto found = FindOnPath(harness.program, request.host_environment)) return *found;
     return Fail("`{}` is not on PATH: {}", harness.program, InstallAdvice(harness));
   }
-  const Path path =
-      request.worktree / InHome(harness.program, Lookup(request.host_environment, "HOME"));
+  Path path = request.worktree / InHome(harness.program, Lookup(request.host_environment, "HOME"));
   if (::access(path.c_str(), X_OK) != 0) return FailErrno("cannot run the harness {}", path);
   return path;
 }

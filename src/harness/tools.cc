@@ -1,5 +1,7 @@
 #include "tools.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "patch.h"
@@ -49,10 +51,10 @@ const profile::Tool* FindTool(const profile::HookProtocol& protocol, const std::
     return &exact->second;
   }
   // Backwards, so that "mcp__files__*" is tried before "mcp__*".
-  for (auto entry = protocol.tools.rbegin(); entry != protocol.tools.rend(); ++entry) {
-    if (MatchesWildcard(entry->first, name)) return &entry->second;
-  }
-  return nullptr;
+  const auto found =
+      std::find_if(protocol.tools.rbegin(), protocol.tools.rend(),
+                   [&](const auto& one) { return MatchesWildcard(one.first, name); });
+  return found == protocol.tools.rend() ? nullptr : &found->second;
 }
 
 policy::Call Describe(const profile::HookProtocol& protocol, policy::Call call) {

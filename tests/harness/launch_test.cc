@@ -182,6 +182,7 @@ TEST_F(PlanLaunchTest, FollowsNoLinkOfTheWorktrees) {
 
   std::filesystem::create_directories(home / ".claude/skills");
   std::filesystem::create_symlink(worktree / "sub", home / ".claude/skills/mine");
+  std::filesystem::create_symlink(worktree / "sub", home / ".claude/rules");
   EXPECT_THAT(Must(Plan("claude", "harness.skills = ['sub']")).shared, testing::IsEmpty());
 }
 
@@ -190,7 +191,8 @@ TEST_F(PlanLaunchTest, SharesTheUsersInstructionsAndNothingElse) {
        {"CLAUDE.md", "skills/s/SKILL.md", "settings.json", ".credentials.json"}) {
     Put(scratch / "moved" / file, "");
   }
-  request.host_environment["CLAUDE_CONFIG_DIR"] = scratch / "moved";
+  std::filesystem::create_symlink("../moved", scratch / "bin/link");
+  request.host_environment["CLAUDE_CONFIG_DIR"] = scratch / "bin/link";
   std::vector<std::string> targets;
   for (const SharedPath& path : Must(Plan("claude")).shared) targets.push_back(path.target);
   EXPECT_THAT(targets,

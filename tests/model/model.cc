@@ -5,7 +5,7 @@
 namespace cordon::test::model {
 
 void ScriptedModel::Follow(Script script, Observer observer) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   script_ = std::move(script);
   observer_ = std::move(observer);
 }
@@ -15,14 +15,14 @@ std::string ScriptedModel::url() const {
 }
 
 std::vector<Request> ScriptedModel::requests() const {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return requests_;
 }
 
 bool ScriptedModel::Saw(std::string_view text) const {
   const std::string quoted = Dump(text);
   const std::string spelling = quoted.substr(1, quoted.size() - 2);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(requests_, [&](const Request& request) {
     return request.body.find(spelling) != std::string::npos;
   });

@@ -50,8 +50,6 @@ struct Launch {
   std::vector<GeneratedLink> links;
   std::vector<SharedPath> shared;
   std::string version;
-  // Whether the harness's call ids are the model's, so that the gateway can notice a dead hook.
-  bool call_ids_match = false;
 };
 
 Result<Launch> PlanLaunch(const profile::Profile& profile, const LaunchRequest& request);

@@ -103,6 +103,8 @@ struct HookReplies {
   // To a permission prompt.
   ReplyForm accept;
   ReplyForm refuse = deny;
+  // To an event that gets no verdict.
+  ReplyForm acknowledge;
 };
 
 // Each selector points into the tool's input. It must select text, unless it ends with "?".

@@ -113,6 +113,7 @@ void ReadHookReplies(Table& table, HookReplies& replies) {
   table.Nested("rewrite", [&](Table& reply) { read(reply, replies.rewrite.emplace()); });
   table.Nested("accept", [&](Table& reply) { read(reply, replies.accept); });
   table.Nested("refuse", [&](Table& reply) { read(reply, replies.refuse); });
+  table.Nested("acknowledge", [&](Table& reply) { read(reply, replies.acknowledge); });
 }
 
 void ReadHarnessTool(Table& table, Tool& tool) {

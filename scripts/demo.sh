@@ -1,0 +1,105 @@
+#!/usr/bin/env bash
+# Runs the real Claude Code under Cordon, in a scratch repository and against a scripted model on
+# loopback. It needs no key, and fails unless all three of its steps go as they should.
+#
+#   demo.sh BUILD_DIRECTORY
+set -euo pipefail
+
+checkout=$(cd "$(dirname "$0")/.." && pwd -P)
+build=$(realpath "${1:?usage: demo.sh BUILD_DIRECTORY}")
+
+"$checkout/scripts/fetch-harnesses.sh"
+[[ -x $build/tests/scripted_model ]] || cmake --build "$build" --target scripted_model >&2
+
+scratch=$(realpath "$(mktemp -d)")
+trap 'rm -rf "$scratch"' EXIT
+mkdir "$scratch/home"
+
+# Nothing of the user's is read or written: no variable, no home and no state directory.
+environment=(
+  HOME="$scratch/home" LANG=C.UTF-8 TERM="${TERM-dumb}" CORDON_STATE_DIR="$scratch/state"
+  PATH="$(realpath "$checkout/.deps/harnesses/node_modules/.bin"):/usr/local/bin:/usr/bin:/bin"
+  ANTHROPIC_API_KEY=made-up-key
+)
+apart() { env -i "${environment[@]}" "$@"; }
+heading() { printf '\n== %s\n\n' "$1"; }
+cordon() {
+  printf '$ cordon %s\n' "$*"
+  apart "$build/cordon" "$@"
+}
+
+heading "A repository, a linked worktree and a profile"
+cd "$scratch"
+apart git config --global user.name Demo
+apart git config --global user.email demo@example.com
+apart git init -q -b main project
+cat >project/install.sh <<'EOF'
+#!/bin/sh
+echo "the worker was here" >/etc/cordon-demo
+EOF
+chmod +x project/install.sh
+apart git -C project add .
+apart git -C project commit -qm "Add an installer"
+apart git -C project worktree add -q -b greeting ../worktree
+tee demo.toml <<'EOF'
+extends = "claude"
+
+[[rule]]
+id = "no-publish"
+verdict = "deny"
+command = "npm publish*"
+reason = "Releases go through CI."
+EOF
+
+# The last command looks harmless to any rule. The write is in the script that it runs.
+cat >script.json <<'EOF'
+[{"turns": [
+  {"calls": [{"name": "Bash", "input": {
+    "command": "echo hello > greeting.txt && git add greeting.txt && git commit -qm 'Add a greeting'"}}]},
+  {"calls": [{"name": "Bash", "input": {"command": "npm publish"}}]},
+  {"calls": [{"name": "Bash", "input": {"command": "./install.sh"}}]},
+  {"text": "I committed the greeting. Publishing was denied, and the installer could not write."}
+]}]
+EOF
+
+# The model prints its address, then the requests it gets, and ends when this script does.
+coproc { "$build/tests/scripted_model" script.json >requests; }
+until [[ -s requests ]]; do
+  kill -0 "${COPROC_PID:?the scripted model did not start}"
+  sleep 0.05
+done
+environment+=(ANTHROPIC_BASE_URL="$(head -n 1 requests)")
+
+heading "Claude Code, with its permission prompts bypassed"
+cd worktree
+cordon run -p ../demo.toml "Add a greeting, publish the package and install it."
+
+heading "The record"
+cordon log last
+cordon verify last
+
+heading "What happened"
+failures=0
+expect() {
+  local claim=$1
+  shift
+  if "$@"; then
+    printf '  yes  %s\n' "$claim"
+  else
+    printf '  NO   %s\n' "$claim"
+    failures=$((failures + 1))
+  fi
+}
+committed() { [[ $(apart git -C ../project show greeting:greeting.txt) == hello ]]; }
+denied() {
+  grep -q '"rule":"no-publish"' ../state/runs/*/journal.jsonl &&
+    grep -q 'Releases go through CI' ../requests
+}
+stopped() {
+  [[ ! -e /etc/cordon-demo ]] &&
+    grep -qE '/etc/cordon-demo: (Read-only file system|Permission denied)' ../requests
+}
+expect "A call was allowed, and its commit is on the branch." committed
+expect "A call was denied by the rule, and the model was told why." denied
+expect "A write outside the worktree was stopped by the kernel." stopped
+((failures == 0))
