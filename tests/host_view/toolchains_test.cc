@@ -96,6 +96,15 @@ TEST_F(Installations, LinksOnTheWayAreKept) {
   EXPECT_TRUE(Sees(scratch / "store/abc-tool/bin/tool"));
 }
 
+TEST_F(Installations, ALinkedSettingsDirectoryStaysTheWorkersOwn) {
+  Program(home / "dotfiles/config/tool/bin/tool");
+  OnPath(Link(home / ".config", "dotfiles/config") / "tool/bin");
+  Replan();
+  EXPECT_EQ(Mounted<Symlink>(home / ".config"), nullptr);
+  EXPECT_EQ(Mounted<Symlink>(home / ".config/tool/bin")->destination,
+            home / "dotfiles/config/tool/bin");
+}
+
 TEST_F(Installations, TheCommandBringsItsPackagesAndInterpreter) {
   const Path node = Program(home / "runtime/bin/node");
   Program(home / "tools/node_modules/cli/bin/cli.js", "#! " + node.native() + " --flag");

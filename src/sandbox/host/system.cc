@@ -14,12 +14,14 @@ constexpr auto kSystemDirectories =
 
 // An allow list, because anyone may leave a world-readable secret in /etc under any name. Left out
 // on purpose: package managers' settings, which hold registry tokens, and /etc/profile, which
-// would reset PATH in the login shells that harnesses use.
-constexpr auto kSystemSettings = Names(
-    "alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "ld-musl-*", "localtime",
-    "os-release", "debian_version", "services", "protocols", "mime.types", "fonts",
-    "crypto-policies", "java", "java-*", ".java", "python3.*", "R", "php", "php.ini", "php.d",
-    "mono", "texmf", "groff", "xml", "ImageMagick-*", "fpc*.cfg", "gnucobol", "octave*", "clang");
+// would reset PATH in the login shells that harnesses use. On NixOS the rest lead through `static`.
+constexpr auto kSystemSettings =
+    Names("alternatives", "ld.so.cache", "ld.so.conf", "ld.so.conf.d", "ld-musl-*", "localtime",
+          "os-release", "debian_version", "services", "protocols", "mime.types", "fonts",
+          "crypto-policies", "java", "java-*", ".java", "python3.*", "R", "php", "php.ini", "php.d",
+          "mono", "texmf", "groff", "xml", "ImageMagick-*", "fpc*.cfg", "gnucobol", "octave*",
+          "clang", "dotnet", "ocamlfind.conf*", "ldc2.conf", "nim", "racket", "matplotlibrc",
+          "ghostscript", "chromium.d", "static");
 
 // These lie beside private keys or passwords.
 constexpr auto kNestedSystemSettings =

@@ -27,6 +27,7 @@ constexpr std::size_t kShortestKey = 12;
 
 Environment Credentials(const profile::Profile& profile, const Environment& caller) {
   std::vector<std::string_view> names(kProviderKeys.begin(), kProviderKeys.end());
+  if (!profile.gateway.key_env.empty()) names.emplace_back(profile.gateway.key_env);
   for (const profile::Engine& engine : profile.engines) {
     if (!engine.token_env.empty()) names.emplace_back(engine.token_env);
   }

@@ -14,7 +14,8 @@ constexpr auto kPrivateDirectories =
 constexpr auto kMixedDirectories =
     Names("/home", "/opt", "/srv", "/mnt", "/media", "/var/lib", "/var/opt", "/sys");
 constexpr auto kMixedInHome =
-    Names(".local", ".local/share", ".local/state", ".config", ".cache", ".ssh", ".gnupg", ".aws");
+    Names(".local", ".local/share", ".local/state", ".config", ".cache", ".ssh", ".gnupg", ".aws",
+          ".docker", ".kube", ".claude", ".codex", ".gemini");
 
 bool IsBind(Sight sight) {
   return sight == Sight::kReadOnly || sight == Sight::kWritable;
@@ -22,6 +23,19 @@ bool IsBind(Sight sight) {
 
 std::string_view ParentOf(std::string_view path) {
   return path.substr(0, std::max<std::size_t>(path.rfind('/'), 1));
+}
+
+// Stands in for a link at a place such as ~/.config, which must stay a directory of the worker's
+// own because a harness's settings go there.
+void LinkEachBelow(std::vector<Mount>& mounts, const Path& link, const Path& destination) {
+  std::vector<Mount> links;
+  for (const Mount& mount : mounts) {
+    const bool nested =
+        !links.empty() && IsWithin(mount.target, std::get<Symlink>(links.back().what).destination);
+    if (nested || mount.target == destination || !IsWithin(mount.target, destination)) continue;
+    links.push_back({link / mount.target.lexically_relative(destination), Symlink{mount.target}});
+  }
+  mounts.insert(mounts.end(), links.begin(), links.end());
 }
 
 }  // namespace
@@ -127,7 +141,12 @@ std::vector<Mount> Visibility::Mounts() const {
   for (const std::string_view pin : pins) mounts.push_back({pin, Bind{pin, Access::kWritable}});
   for (const auto& [path, destination] : links_) {
     if (Narrowest(path).second.sight != Sight::kNothing) continue;
-    mounts.push_back({path, Symlink{destination}});
+    const Path place = Path(path).parent_path();
+    if (place == landmarks_.worker_home && IsMixed(path)) {
+      LinkEachBelow(mounts, path, Tidy(place / destination));
+    } else {
+      mounts.push_back({path, Symlink{destination}});
+    }
   }
   for (const auto& [path, content] : generated_) {
     if (Narrowest(path).second.sight != Sight::kNothing || links_.contains(path)) continue;
