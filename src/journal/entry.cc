@@ -91,6 +91,11 @@ Entry WholeEntry(const Json& record) {
     return {text("error").empty() ? Tone::kPlain : Tone::kBad, "landed", BranchPhrase(record),
             text("error")};
   }
+  if (type == "repeated") {
+    return {Tone::kQuiet, "again",
+            fmt::format("record {}, {}", CountOf(record, "decision_seq"),
+                        Counted(CountOf(record, "count"), "more time"))};
+  }
   if (type == "torn_line") {
     return {Tone::kNotice, "torn",
             Counted(CountOf(record, "bytes"), "byte") + " of an unfinished record were removed"};

@@ -75,6 +75,8 @@ Status JoinToDecision(const Path& journal, Explanation& explanation) {
     const std::string_view of = LeadingMember(*line, "decision_seq");
     if (type == "tool_result" && (of == own || of == raised_by)) {
       explanation.result = CORDON_TRY(reader.Parse(*line));
+    } else if (type == "repeated" && of == own) {
+      explanation.repeats += CountOf(CORDON_TRY(reader.Parse(*line)), "count");
     } else if (type == "model_turn" && of == own) {
       explanation.turn = CORDON_TRY(reader.Parse(*line));
     } else if (type == "model_turn" && is_call) {
@@ -101,10 +103,10 @@ Facts AftermathFacts(const Explanation& explanation) {
   if (!explanation.result.is_null()) {
     facts.Add(ResultFacts(explanation.result));
   } else if (StringMember(decision, "kind") == "tool_call") {
-    facts.Add("Result", StringMember(decision, "verdict") == "allow"
-                            ? "none was reported"
-                            : "the worker was told of the denial, and reported no result");
+    facts.Add("Result", StringMember(decision, "verdict") == "allow" ? "none was reported"
+                                                                     : "none: the call was denied");
   }
+  if (explanation.repeats > 0) facts.Add("Repeated", Counted(explanation.repeats, "more time"));
   if (explanation.turn.is_null()) return facts;
   facts.Add(
       "Model turn",
@@ -169,11 +171,9 @@ std::string ToText(const Explanation& explanation, Color color) {
 }
 
 Json ToJson(const Explanation& explanation) {
-  return {{"record", explanation.record},
-          {"decision", explanation.decision},
-          {"result", explanation.result},
-          {"turn", explanation.turn},
-          {"turn_inferred", explanation.turn_inferred},
+  return {{"record", explanation.record},  {"decision", explanation.decision},
+          {"result", explanation.result},  {"repeats", explanation.repeats},
+          {"turn", explanation.turn},      {"turn_inferred", explanation.turn_inferred},
           {"request", explanation.request}};
 }
 

@@ -34,7 +34,8 @@ std::optional<Header> TakeHeader(std::string_view& text) {
   const bool whole = error == std::errc() && TakeString(text, R"(,"time":")", header.time) &&
                      TakeString(text, R"(,"run":")", header.run) &&
                      TakeString(text, R"(,"type":")", header.type) &&
-                     TakeString(text, R"(,"prev":")", header.prev);
+                     TakeString(text, R"(,"prev":")", header.prev) &&
+                     header.prev.size() == kFirstPrev.size();
   return whole ? std::optional(header) : std::nullopt;
 }
 

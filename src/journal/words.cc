@@ -77,7 +77,7 @@ std::string PersonPhrase(const Json& person) {
 std::string SpeakerPhrase(const policy::Opinion& opinion) {
   std::string speaker;
   if (opinion.layer == policy::Layer::kRules) {
-    speaker = opinion.rule.empty() ? "the policy's default" : "rule " + opinion.rule;
+    speaker = opinion.rule == "default" ? "the policy's default" : "rule " + opinion.rule;
   } else if (opinion.layer == policy::Layer::kEngine) {
     speaker = "engine " + opinion.rule;
   } else {

@@ -12,6 +12,8 @@ struct Explanation {
   // For an ask, a tool result or a model turn: its decision.
   Json decision;
   Json result;
+  // How many more times a network decision was applied without being recorded again.
+  std::uint64_t repeats = 0;
   // The turn that proposed a call, or that answered a model request.
   Json turn;
   // No turn names the call's id, so this is the last one before it that proposed any call.

@@ -1,0 +1,1 @@
+cordon_suite(record e2e LIBRARIES cordon::journal)

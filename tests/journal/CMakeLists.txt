@@ -1,0 +1,1 @@
+cordon_suite(journal unit LIBRARIES cordon::journal)
