@@ -1,1 +1,1 @@
-cordon_module(worktree DEPENDS paths profile sandbox)
+cordon_module(worktree DEPENDS paths profile journal sandbox PRIVATE deps::crypto)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@
 // The worker's view of its worktree and of git. It is kept in the run's directory.
 namespace cordon::worktree {
 
+struct Blueprint;
+
 struct View {
   Worktree worktree;
   journal::Run run;
@@ -20,6 +23,9 @@ struct View {
   std::vector<sandbox::Mount> mounts;
   Environment environment;
   std::vector<journal::Control> controls;
+  // Globs for what is protected besides the profile's list, such as an in-tree core.hooksPath.
+  std::vector<std::string> also_protected;
+  std::shared_ptr<const Blueprint> blueprint;
 };
 
 // Changes nothing. `home` is the worker's.

@@ -1,0 +1,93 @@
+#include "cordon/worktree/land.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "delivery.h"
+#include "lfs.h"
+#include "set_aside.h"
+
+namespace cordon::worktree {
+namespace {
+
+// A submodule that was first checked out during the run has its whole repository in here.
+Status SetAsideNewSubmodules(const LandingSite& site, const Checkout& checkout, Tree& view) {
+  if (CORDON_TRY(view.FilesBelow("modules")).empty()) return {};
+  const Path place = CORDON_TRY(SetAside(view, "modules", site.store));
+  const Refusal refusal{"new-submodule",
+                        "only submodules that were checked out at launch land: run "
+                        "`git submodule update --init` first"};
+  site.report.Deny(SubjectIn(checkout, {{"path", ".git/modules"}, {"set_aside", place.native()}}),
+                   refusal);
+  site.report.SetAside({Below(checkout.path, ".git/modules"), place, refusal.reason});
+  return {};
+}
+
+// Adds a delivery, unless the checkout is as it was and the sweep has nothing to ask of it.
+Status Receive(const LandingSite& site, std::size_t number, Precedents& precedents,
+               std::vector<Delivery>& deliveries) {
+  const Checkout& checkout = site.manifest.checkouts[number];
+  Tree view = CORDON_TRY(Tree::At(site.store.view(number), Tree::Modes::kOverride));
+  Work work = CORDON_TRY(ReadWork(view, checkout, site.store.launch_index(number)));
+  DenyTampering(view, checkout, number, site.report);
+  site.report.Check(SetAsideNewSubmodules(site, checkout, view));
+  const bool asked = std::ranges::any_of(
+      precedents, [&](const auto& entry) { return IsAtOrBelow(entry.first, checkout.path); });
+  if (!asked && !work.Changed(checkout)) return {};
+
+  deliveries.push_back(CORDON_TRY(Delivery::Prepare(site, number, view, std::move(work))));
+  site.report.Check(LandLfsObjects(view, checkout));
+  return asked ? deliveries.back().FindPrecedents(precedents) : Status();
+}
+
+void DescribeLaunch(const Checkout& checkout, journal::Landed& landed) {
+  const std::string_view ref = TargetOf(checkout.head);
+  if (!ref.empty()) landed.branch = ref.substr(kBranchPrefix.size());
+  landed.commit_before = landed.commit_after = checkout.commit;
+}
+
+// No failure of one step keeps the others from running: above all, the sweep always does.
+Status LandManifest(const journal::Run& run, const Environment& environment, const Store& store,
+                    const Manifest& manifest, Report& report) {
+  if (!manifest.checkouts.empty()) DescribeLaunch(manifest.checkouts.front(), report.landed());
+  if (manifest.bounds.writable.empty()) return {};
+  Tree tree = CORDON_TRY(Tree::At(manifest.root, Tree::Modes::kOverride));
+  const Protection protection = CORDON_TRY(Protection::Compile(manifest.bounds));
+  const LandingSite site{run, environment, store, manifest, protection, tree, report};
+
+  const std::vector<Suspect> suspects = CORDON_TRY(FindSuspects(tree, manifest, protection));
+  Precedents precedents;
+  for (const Suspect& suspect : suspects) precedents.try_emplace(suspect.path);
+  std::vector<Delivery> deliveries;
+  for (std::size_t i = 0; i < manifest.checkouts.size(); ++i) {
+    report.Check(Receive(site, i, precedents, deliveries));
+  }
+  Sweep(tree, suspects, precedents, manifest, protection, store, report);
+  if (!manifest.lands) return {};
+  for (Delivery& delivery : deliveries) report.Check(delivery.Land());
+  return {};
+}
+
+}  // namespace
+
+Landing Land(const journal::Run& run, const Environment& environment) {
+  const Store store(run);
+  Report report;
+  const auto manifest = LoadManifest(store);
+  if (!manifest) {
+    report.Check(Failure(manifest.error()));
+  } else if (*manifest) {
+    report.Check(LandManifest(run, environment, store, **manifest, report));
+  }
+  if (std::string& error = report.landed().error; !error.empty()) {
+    error += fmt::format("; the worker's git data is still in {}", store.directory);
+  } else {
+    // The manifest goes first, or a crash could leave it describing half a view.
+    ::unlink(store.manifest().c_str());
+    report.Check(RemoveTree(store.directory));
+  }
+  return report.Finish();
+}
+
+}  // namespace cordon::worktree

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "git.h"
+#include "index.h"
+#include "manifest.h"
+
+namespace cordon::worktree {
+
+using ObjectIds = std::set<std::string>;
+using TreeListing = std::map<std::string, Version>;
+
+// A scratch repository of Cordon's own that borrows the real objects. Nothing that a worker made
+// enters it but as a stream of content, from which git works out the ids afresh.
+class Quarantine {
+ public:
+  static Result<Quarantine> Make(const Manifest& manifest, std::size_t number, const Store& store,
+                                 const Environment& environment);
+
+  const Git& git() const { return git_; }
+  const Path& directory() const { return directory_; }
+  const Checkout& checkout() const { return *checkout_; }
+
+  // Takes the object files of a worker's git directory, as claims that Import will test.
+  Status Stage(Tree& view) const;
+  // Brings in `wanted` and all that it reaches short of `known`, checked for form and completeness.
+  // Replaces whatever an earlier call brought.
+  Status Import(const ObjectIds& wanted, const ObjectIds& known) const;
+  // Passes what was imported on to another repository.
+  Status Deliver(const Git& destination) const;
+
+  // The commit that each id is or tags. Ids of other objects, or of none, are left out.
+  Result<std::map<std::string, std::string>> CommitsOf(const ObjectIds& ids) const;
+  // All files of a commit; none for an empty id.
+  Result<TreeListing> ListFiles(const std::string& commit) const;
+  Result<std::map<std::string, std::string>> ReadBlobs(const ObjectIds& ids) const;
+
+  // A split or sparse index as a whole one. `git_directory` holds its shared part.
+  Result<std::string> ExpandIndex(std::string_view text, const Path& git_directory) const;
+
+ private:
+  Quarantine(Path directory, Git git, const Checkout& checkout)
+      : directory_(std::move(directory)), git_(std::move(git)), checkout_(&checkout) {}
+
+  Git StagedGit() const;
+
+  Path directory_;
+  Git git_;
+  const Checkout* checkout_;
+};
+
+// The input of a command with --stdin that walks from `wanted` and stops at `known`.
+std::string RevisionLines(const ObjectIds& wanted, const ObjectIds& known = {});
+
+}  // namespace cordon::worktree

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "manifest.h"
+
+// The state of a git directory, real or private, as plain values.
+namespace cordon::worktree {
+
+// The refs that a worktree of the real repository sees.
+Result<Refs> ReadRealRefs(const Checkout& checkout);
+Refs LaunchRefs(const Checkout& checkout);
+
+// A commit that git holds on to by other means than a ref.
+struct LooseEnd {
+  std::string name;  // fit to end a ref's
+  std::string commit;
+  bool is_stash = false;
+};
+std::vector<LooseEnd> ReadLooseEnds(Tree& git_directory);
+
+// Whether an entry of a git directory belongs to a merge, rebase or the like in progress.
+bool IsOperationState(std::string_view name);
+// The ref that a rebase in progress will return to; empty if there is none.
+std::string BranchBeingRebased(Tree& git_directory);
+
+}  // namespace cordon::worktree
