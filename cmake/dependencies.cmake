@@ -30,12 +30,11 @@ cordon_find_library(re2 re2 NEEDS Threads::Threads)
 cordon_find_library(seccomp seccomp)
 cordon_find_library(sodium sodium)
 cordon_find_library(ssl ssl NEEDS deps::crypto)
-cordon_find_library(tree_sitter tree-sitter)
 cordon_find_library(zstd zstd)
 cordon_find_library(boost boost_filesystem NEEDS Boost::headers Threads::Threads)
 
 # Boost's non-template code is compiled once, in src/base/asio.cc and src/net/beast.cc.
 add_compile_definitions(BOOST_ASIO_SEPARATE_COMPILATION BOOST_BEAST_SEPARATE_COMPILATION
-                        BOOST_PROCESS_V2_SEPARATE_COMPILATION BOOST_BEAST_USE_STD_STRING_VIEW)
+                        BOOST_PROCESS_V2_SEPARATE_COMPILATION)
 # Distributions ship no static fmt or spdlog, so src/base builds them from their headers.
 add_compile_definitions(SPDLOG_FMT_EXTERNAL)

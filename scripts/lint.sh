@@ -25,4 +25,4 @@ cmake --build build-lint --target seccomp_filters >/dev/null
 sed -n 's/^ *"file": "\(.*\.c\(c\|xx\)\)",\?$/\1/p' build-lint/compile_commands.json | sort -u |
   grep -E "/($(IFS='|' && echo "${*:-src|tests|bench}"))/" | tr '\n' '\0' |
   xargs -0 -n 1 -P "$(nproc)" "$tools/clang-tidy" -p build-lint --quiet --config-file=.clang-tidy \
-    --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-shadow
+    --extra-arg=-Wno-unknown-warning-option --extra-arg=-Wno-shadow --extra-arg=-Wno-c2y-extensions

@@ -48,9 +48,13 @@ inline void Unwrap(Status&&) {}
 }  // namespace cordon
 
 // Yields the value of a Result, or returns its error from the enclosing function.
-#define CORDON_TRY(...)                                                           \
-  __extension__({                                                                 \
-    auto cordon_tried = (__VA_ARGS__);                                            \
-    if (!cordon_tried) return ::cordon::Failure(std::move(cordon_tried.error())); \
-    ::cordon::detail::Unwrap(std::move(cordon_tried));                            \
+#define CORDON_TRY(...) CORDON_TRY_NUMBERED(__COUNTER__, __VA_ARGS__)
+
+// Each use has a variable of its own, so that one can nest in another.
+#define CORDON_TRY_NUMBERED(number, ...) CORDON_TRY_AS(number, __VA_ARGS__)
+#define CORDON_TRY_AS(number, ...)                                                    \
+  __extension__({                                                                     \
+    auto tried_##number = (__VA_ARGS__);                                              \
+    if (!tried_##number) return ::cordon::Failure(std::move(tried_##number.error())); \
+    ::cordon::detail::Unwrap(std::move(tried_##number));                              \
   })
