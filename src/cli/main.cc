@@ -6,6 +6,7 @@
 #include <exception>
 
 #include "cordon/base/log.h"
+#include "cordon/supervisor/finish.h"
 #include "output.h"
 #include "verb.h"
 // Generated from the names of the files in verbs/.
@@ -31,10 +32,21 @@ std::string Usage() {
   return text;
 }
 
+// One run's trouble must not stand in the way of every later command.
+void CloseAbandonedRuns(const Environment& environment) {
+  const auto state = journal::StateDirectory::Locate(environment);
+  if (!state) return;
+  const Status closed = supervisor::FinishAbandonedRuns(*state, environment);
+  if (!closed) log::Warning("{}", closed.error().message);
+}
+
 Result<int> RunVerb(const Verb& verb, std::span<char* const> words) {
   try {
     Arguments arguments(verb.name, verb.summary, words);
-    const int status = CORDON_TRY(verb.run(arguments, CurrentEnvironment()));
+    const Environment environment = CurrentEnvironment();
+    // A hook call cannot wait for the landing of some other run.
+    if (verb.name != "guard") CloseAbandonedRuns(environment);
+    const int status = CORDON_TRY(verb.run(arguments, environment));
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       return FailErrno("cannot write to standard output");
     }

@@ -11,4 +11,7 @@ void Print(std::string_view text);
 void PrintLine(std::string_view text);
 void PrintJsonLine(const Json& value);
 
+// To standard error, after all that was printed before.
+void PrintDiagnostic(std::string_view text);
+
 }  // namespace cordon::cli

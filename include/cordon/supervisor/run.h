@@ -1,0 +1,18 @@
+#pragma once
+
+#include <functional>
+
+#include "cordon/journal/records.h"
+#include "cordon/supervisor/finish.h"
+#include "cordon/supervisor/run_plan.h"
+
+namespace cordon::supervisor {
+
+// Told of each record as the supervisor appends it. May be empty.
+using Progress = std::function<void(journal::Seq, const journal::Record&)>;
+
+// Makes this process the run's supervisor, for good: it blocks signals and confines itself. Call
+// from the main thread, with no others. Returns once the work has landed and the journal is sealed.
+Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress);
+
+}  // namespace cordon::supervisor

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "cordon/harness/launch.h"
+#include "cordon/journal/state_directory.h"
+#include "cordon/net/gateway.h"
+#include "cordon/policy/policy.h"
+#include "cordon/profile/profile.h"
+#include "cordon/sandbox/host_view.h"
+#include "cordon/sandbox/plan.h"
+#include "cordon/worktree/view.h"
+
+namespace cordon::supervisor {
+
+// Any program, with its standard streams passed through.
+struct CommandTask {
+  std::vector<std::string> argv;
+};
+
+// The profile's harness, headless.
+struct HarnessTask {
+  std::string prompt;
+  std::vector<std::string> extra_arguments;
+};
+
+using Task = std::variant<CommandTask, HarnessTask>;
+
+struct RunRequest {
+  Task task;
+  profile::Selection selection;
+  // Where the worker starts. Its worktree is the one that holds this directory.
+  Path directory;
+  Environment environment;
+};
+
+// Everything about a run that can be settled before anything is made or started.
+struct RunPlan {
+  RunRequest request;
+  profile::Profile profile;
+  journal::StateDirectory state;
+  journal::Run run;
+  worktree::View view;
+  net::GatewayPlan gateway;
+  std::optional<harness::Launch> launch;
+  sandbox::HostRequest host;
+  sandbox::Plan sandbox;
+  policy::Policy policy;
+  // What must never appear in the journal.
+  std::vector<std::string> secrets;
+};
+
+inline constexpr std::string_view kHookListener = "hook";
+inline constexpr std::string_view kGatewayListener = "gateway";
+
+// Reads the host and changes nothing. All bad input is refused here.
+Result<RunPlan> PlanRun(RunRequest request);
+
+// The same run in a new worktree on a new branch, which this makes.
+Result<RunPlan> PlanInNewWorktree(RunPlan plan, std::string_view branch);
+
+// For --dry-run.
+Json ToJson(const RunPlan& plan);
+
+}  // namespace cordon::supervisor

@@ -1,0 +1,73 @@
+#include "launch_options.h"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "cordon/base/log.h"
+#include "cordon/base/text.h"
+#include "cordon/journal/show.h"
+#include "output.h"
+
+namespace cordon::cli {
+namespace {
+
+Result<double> ParseDollars(std::string_view text) {
+  const std::string_view number = text.substr(text.starts_with('$') ? 1 : 0);
+  const char* const last = std::to_address(number.end());
+  double dollars = 0;
+  const auto [end, error] = std::from_chars(std::to_address(number.begin()), last, dollars);
+  if (error != std::errc() || end != last || !std::isfinite(dollars)) {
+    return Fail("--spend: \"{}\" is not an amount of dollars such as 5 or 0.50", text);
+  }
+  return dollars;
+}
+
+}  // namespace
+
+LaunchOptions::LaunchOptions(Arguments& arguments, const std::string& profile_help) {
+  arguments.Option("-p,--profile", "PROFILE", profiles_,
+                   "A shipped name or a path; may be repeated. " + profile_help);
+  arguments.Option("-C", "DIR", directory_, "Start in DIR, in the worktree that holds it");
+  arguments.Option("--new-worktree", "BRANCH", new_worktree_,
+                   "Work in a new worktree, on a new branch");
+  arguments.Flag("--dry-run", dry_run_, "Print the plan and start nothing");
+  arguments.Option("--model", "MODEL", model_, "Override [harness] model");
+  arguments.Option("--allow", "HOST", allow_, "Add to [network] allow; may be repeated");
+  arguments.Option("--time", "DURATION", time_, "Override [limits] time, as in 30m");
+  arguments.Option("--spend", "USD", spend_, "Override [limits] spend_usd");
+}
+
+Result<Json> LaunchOptions::Overrides() const {
+  Json overrides = Json::object();
+  if (!model_.empty()) overrides["harness"]["model"] = model_;
+  if (!allow_.empty()) overrides["network"]["allow"] = allow_;
+  if (!time_.empty()) overrides["limits"]["time"] = time_;
+  if (!spend_.empty()) overrides["limits"]["spend_usd"] = CORDON_TRY(ParseDollars(spend_));
+  return overrides;
+}
+
+Result<std::optional<supervisor::RunPlan>> LaunchOptions::Plan(
+    supervisor::Task task, const Environment& environment) const {
+  profile::Selection selection{profiles_, CORDON_TRY(Overrides())};
+  if (selection.names.empty()) selection.names = {"exec"};
+  // Planned where we stand first, so that bad input leaves no new worktree behind.
+  supervisor::RunPlan plan = CORDON_TRY(
+      supervisor::PlanRun({std::move(task), std::move(selection), directory_, environment}));
+  if (dry_run_) {
+    if (!new_worktree_.empty()) log::Info("a real run would make a worktree; this plan uses yours");
+    PrintLine(Printable(Dump(supervisor::ToJson(plan), 2), Newlines::kKeep));
+    return std::nullopt;
+  }
+  if (new_worktree_.empty()) return plan;
+  supervisor::RunPlan moved = CORDON_TRY(PlanInNewWorktree(std::move(plan), new_worktree_));
+  log::Info("working in {}, on the branch {}", moved.view.worktree.root, new_worktree_);
+  return moved;
+}
+
+void PrintSummary(const journal::RunDigest& digest, const Environment& environment) {
+  PrintDiagnostic(journal::Summary(digest, journal::ColorFor(STDERR_FILENO, environment)));
+}
+
+}  // namespace cordon::cli

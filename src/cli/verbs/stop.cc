@@ -1,0 +1,24 @@
+#include "cordon/base/log.h"
+#include "cordon/supervisor/steering.h"
+#include "verb.h"
+
+namespace cordon::cli {
+namespace {
+
+Result<int> StopLiveRun(Arguments& arguments, const Environment& environment) {
+  std::string name;
+  arguments.Positional("RUN", name, "An id, a unique prefix, or `last`");
+  CORDON_TRY(arguments.Parse());
+
+  const auto state = CORDON_TRY(journal::StateDirectory::Locate(environment));
+  const journal::Run run = CORDON_TRY(state.Find(name));
+  CORDON_TRY(supervisor::StopRun(state, run));
+  log::Info("run {} has ended", run.id);
+  return 0;
+}
+
+}  // namespace
+
+extern const Verb kStopVerb{"stop", Group::kSteer, "Stop a run, and land its work", StopLiveRun};
+
+}  // namespace cordon::cli

@@ -1,0 +1,73 @@
+#include "cordon/supervisor/finish.h"
+
+#include <unistd.h>
+
+#include "cordon/base/log.h"
+#include "cordon/journal/writer.h"
+#include "cordon/supervisor/exit_status.h"
+#include "cordon/worktree/land.h"
+#include "steering_server.h"
+
+namespace cordon::supervisor {
+namespace {
+
+Result<std::optional<journal::Seq>> RecordLanding(journal::Writer& writer,
+                                                  const worktree::Landing& landing) {
+  for (const journal::Decided& decided : landing.decisions) {
+    CORDON_TRY(writer.Append(journal::ToRecord(decided)));
+  }
+  return CORDON_TRY(writer.Append(journal::ToRecord(landing.landed)));
+}
+
+bool IsEventful(const journal::Ending& ending, const Json& sealed, const journal::Landed& landed) {
+  return ending.outcome == journal::Outcome::kStopped ||
+         IntegerMember(Member(sealed, "totals"), "denials") > 0 || !landed.kept.empty() ||
+         !landed.set_aside.empty() || !landed.error.empty();
+}
+
+}  // namespace
+
+Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::LiveRun& live,
+                          journal::Ending ending, const Environment& environment,
+                          std::vector<std::string> secrets) {
+  ::unlink((SteeringDirectory(state) / live.run.id).c_str());
+  // The work comes first: it lands even if the journal can no longer be written.
+  const worktree::Landing landing = worktree::Land(live.run, environment);
+  journal::Writer writer = CORDON_TRY(journal::Writer::Resume(live.run, std::move(secrets)));
+  const auto landed = writer.sealed() ? std::nullopt : RecordLanding(writer, landing);
+
+  if (ending.outcome == journal::Outcome::kCompleted &&
+      (!landed || !landing.landed.error.empty())) {
+    ending = {.outcome = journal::Outcome::kFailed,
+              .exit_code = kStoppedStatus,
+              .cause = {.code = journal::CauseCode::kControlFailed,
+                        .control = landed ? "landing" : "journal",
+                        .seq = landed.value_or(std::nullopt),
+                        .detail = landed ? landing.landed.error : landed.error().message}};
+  }
+  const Json sealed = CORDON_TRY(writer.Seal(ending, state));
+  state.Retire(live);
+  const bool eventful = IsEventful(ending, sealed, landing.landed);
+  return Conclusion{std::move(ending), eventful};
+}
+
+Status FinishAbandonedRuns(const journal::StateDirectory& state, const Environment& environment) {
+  Status status;
+  for (const journal::LiveRun& live : state.ClaimAbandoned()) {
+    const journal::Cause cause =
+        live.earlier_boot
+            ? journal::Cause{.code = journal::CauseCode::kHostRestarted,
+                             .detail = "the machine restarted during the run"}
+            : journal::Cause{.code = journal::CauseCode::kSupervisorLost,
+                             .detail = "neither the supervisor nor the keeper ended the run"};
+    const Result<Conclusion> sealed = Finish(state, live, {.cause = cause}, environment);
+    if (sealed) {
+      log::Info("closed run {}: {}", live.run.id, cause.detail);
+    } else {
+      status = Fail("cannot close run {}: {}", live.run.id, sealed.error().message);
+    }
+  }
+  return status;
+}
+
+}  // namespace cordon::supervisor

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <string>
+#include <vector>
+
+#include "cordon/base/environment.h"
+#include "cordon/base/json.h"
+#include "cordon/journal/records.h"
+#include "cordon/journal/state_directory.h"
+#include "cordon/supervisor/finish.h"
+
+namespace cordon::supervisor {
+
+// The process that lands a run's work and seals its journal, also when the supervisor is killed.
+// It never reads from a live worker, so it alone keeps the rights to sign and to write the
+// repository.
+class Keeper {
+ public:
+  struct Charge {
+    const journal::StateDirectory& state;
+    journal::LiveRun live;
+    Fd worktree_lock;
+    const std::vector<std::string>& notify;
+    const std::vector<std::string>& secrets;
+    const Environment& environment;
+  };
+
+  // Forks, so the caller must have no threads. The locks pass to the keeper.
+  static Result<Keeper> Start(Charge charge);
+
+  Keeper(Keeper&& other) noexcept;
+  ~Keeper();
+
+  // The keeper lands nothing until this process has gone.
+  Status Watch(int pidfd) const;
+  Status Notify(const Json& ask) const;
+  // Call once the worker is dead and nothing more will be appended.
+  Result<Conclusion> Finish(const journal::Ending& ending);
+
+  // Becomes readable if the keeper dies.
+  int channel() const { return channel_.get(); }
+
+ private:
+  Keeper(pid_t pid, Fd channel, Fd run_lock)
+      : pid_(pid), channel_(std::move(channel)), run_lock_(std::move(run_lock)) {}
+
+  pid_t pid_;
+  Fd channel_;
+  // Were the keeper alone to hold it, its death would let another command land a live run.
+  Fd run_lock_;
+};
+
+}  // namespace cordon::supervisor

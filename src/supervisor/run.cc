@@ -1,0 +1,130 @@
+#include "cordon/supervisor/run.h"
+
+#include <utility>
+
+#include "controls.h"
+#include "cordon/journal/writer.h"
+#include "cordon/sandbox/confine.h"
+#include "person.h"
+#include "session.h"
+
+namespace cordon::supervisor {
+namespace {
+
+journal::RunStarted Opening(const RunPlan& plan) {
+  const auto* task = std::get_if<HarnessTask>(&plan.request.task);
+  const worktree::Repository repository =
+      plan.view.worktree.repository.value_or(worktree::Repository());
+  return {.verb = task != nullptr ? "run" : "exec",
+          .profile = &plan.profile,
+          .overrides = plan.request.selection.overrides,
+          .started_by = Self(),
+          .prompt = task != nullptr ? task->prompt : "",
+          .scope = plan.policy.scope(),
+          .branch = repository.branch,
+          .commit = repository.commit,
+          .harness_version = plan.launch ? plan.launch->version : "",
+          .argv = plan.sandbox.argv};
+}
+
+// Brings up what a session needs, in the order that the kernel and the clock demand. Whatever
+// fails is recorded as a failed control, and then the worker never starts.
+class Launcher {
+ public:
+  Launcher(const RunPlan& plan, journal::Writer& writer, const Keeper& keeper)
+      : plan_(plan), writer_(writer), keeper_(keeper) {}
+
+  journal::Ending Run(Fd signals, const Progress& progress) {
+    const Result<journal::Ending> ending = Launch(std::move(signals), progress);
+    if (ending) return *ending;
+    if (!refusal_) {
+      std::ignore = Note({step_, journal::ControlState::kFailed, "", ending.error().message});
+    }
+    return Refused(refusal_.value_or(journal::Cause{.code = journal::CauseCode::kControlFailed,
+                                                    .control = step_,
+                                                    .detail = ending.error().message}));
+  }
+
+ private:
+  Result<journal::Ending> Launch(Fd signals, const Progress& progress) {
+    // The sandbox is cloned first, and sets itself up while this process writes and syncs.
+    step_ = "worktree";
+    CORDON_TRY(worktree::MakeMountSources(plan_.view));
+    step_ = "sandbox";
+    CORDON_TRY(sandbox::PrepareHostView(plan_.sandbox, plan_.host));
+    if (plan_.launch) {
+      streams_ = CORDON_TRY(HarnessStreams::Open(io_, plan_.profile.harness, plan_.launch->input));
+    }
+    sandbox::Sandbox box = CORDON_TRY(sandbox::Sandbox::Create(
+        plan_.sandbox, streams_ ? streams_->worker_ends() : sandbox::Stdio()));
+    step_ = "keeper";
+    CORDON_TRY(keeper_.Watch(box.pidfd()));
+
+    step_ = "worktree";
+    CORDON_TRY(worktree::Populate(plan_.view));
+    if (plan_.launch) CORDON_TRY(worktree::SaveUncommitted(plan_.view, plan_.request.environment));
+    step_ = "engines";
+    const std::unique_ptr<net::Engines> engines = CORDON_TRY(net::Engines::Start(
+        io_, plan_.profile, plan_.request.environment, plan_.view.worktree.root));
+    step_ = "ask";
+    Fd steering = CORDON_TRY(ListenForSteering(plan_.state, plan_.run.id));
+    step_ = "journal";
+    CORDON_TRY(writer_.Sync());
+
+    sandbox::Readiness ready = box.AwaitReady();
+    CORDON_TRY(NoteAll(ready.controls));
+    CORDON_TRY(NoteAll(SupervisorControls(plan_)));
+    if (refusal_) return Fail("{}", refusal_->detail);
+    // From here on this process reads what the worker writes.
+    CORDON_TRY(Note(sandbox::ConfineSupervisor(std::array{plan_.run.directory})));
+    if (refusal_) return Fail("{}", refusal_->detail);
+
+    step_ = "sandbox";
+    return Session({plan_, progress, io_, writer_, keeper_, *engines, box, streams_.get(),
+                    std::move(ready), std::move(signals), std::move(steering)})
+        .Run();
+  }
+
+  Status Note(const journal::Control& control) {
+    const journal::Seq seq = CORDON_TRY(writer_.Append(journal::ToRecord(control)));
+    if (control.state == journal::ControlState::kFailed && !refusal_) {
+      refusal_ = {journal::CauseCode::kControlFailed, control.name, seq, control.detail};
+    }
+    return {};
+  }
+
+  Status NoteAll(const std::vector<journal::Control>& controls) {
+    for (const journal::Control& control : controls) CORDON_TRY(Note(control));
+    return {};
+  }
+
+  const RunPlan& plan_;
+  journal::Writer& writer_;
+  const Keeper& keeper_;
+  boost::asio::io_context io_{1};
+  std::unique_ptr<HarnessStreams> streams_;
+  std::string step_;  // the control that a failure now would belong to
+  std::optional<journal::Cause> refusal_;
+};
+
+}  // namespace
+
+Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress) {
+  Fd signals = CORDON_TRY(HoldSignals());
+  const bool writes = !plan.profile.worktree.writable.empty();
+  Fd worktree_lock = writes ? CORDON_TRY(worktree::Lock(plan.view.worktree)) : Fd();
+  journal::LiveRun live = CORDON_TRY(plan.state.Begin(plan.run));
+  journal::Writer writer = CORDON_TRY(journal::Writer::Create(plan.run, plan.secrets));
+  CORDON_TRY(writer.Append(journal::ToRecord(Opening(plan))));
+
+  Keeper keeper = CORDON_TRY(Keeper::Start({.state = plan.state,
+                                            .live = std::move(live),
+                                            .worktree_lock = std::move(worktree_lock),
+                                            .notify = plan.profile.ask.notify,
+                                            .secrets = plan.secrets,
+                                            .environment = plan.request.environment}));
+  const journal::Ending ending = Launcher(plan, writer, keeper).Run(std::move(signals), progress);
+  return keeper.Finish(ending);
+}
+
+}  // namespace cordon::supervisor

@@ -1,0 +1,166 @@
+#include "cordon/supervisor/run_plan.h"
+
+#include <utility>
+
+#include "cordon/net/engines.h"
+#include "cordon/supervisor/hook_client.h"
+#include "secrets.h"
+
+namespace cordon::supervisor {
+namespace {
+
+constexpr Duration kDefaultRunTime = std::chrono::hours(4);
+// Beyond the wait for a person, for engines and the disk. The hook client gives up on a silent
+// supervisor by itself, so the harness's timeout only has to come last.
+constexpr Duration kHookTimeoutMargin = std::chrono::hours(1);
+
+Result<Path> Resolve(const Path& path) {
+  std::error_code error;
+  Path resolved = std::filesystem::canonical(path, error);
+  if (error) return FailCode(error.value(), fmt::format("cannot find {}", path));
+  return resolved;
+}
+
+Result<profile::Profile> LoadProfile(const RunRequest& request) {
+  profile::Profile profile = CORDON_TRY(profile::Load(request.selection, request.environment));
+  if (profile.containment.backend != profile::Backend::kNamespaces) {
+    return Fail("this version has only the \"namespaces\" back end");
+  }
+  if (std::holds_alternative<HarnessTask>(request.task)) {
+    if (profile.harness.name.empty()) {
+      return Fail(
+          "the profile {} has no harness; name one, as in `-p claude`, or use `cordon exec`",
+          profile.name);
+    }
+    if (!profile.limits.time) profile.limits.time = kDefaultRunTime;
+  }
+  return profile;
+}
+
+Result<std::optional<harness::Launch>> PlanHarness(const RunRequest& request,
+                                                   const profile::Profile& profile,
+                                                   const Path& worktree,
+                                                   const std::string& placeholder_key) {
+  const auto* task = std::get_if<HarnessTask>(&request.task);
+  if (task == nullptr) return std::nullopt;
+  return CORDON_TRY(harness::PlanLaunch(
+      profile, {.prompt = task->prompt,
+                .extra_arguments = task->extra_arguments,
+                .host_environment = request.environment,
+                .worktree = worktree,
+                .cwd = request.directory,
+                .home = sandbox::WorkerHome(request.environment),
+                .hook = kHookProgram,
+                .hook_timeout = profile.ask.timeout + kHookTimeoutMargin,
+                .gateway_url = fmt::format("http://127.0.0.1:{}", net::kGatewayPort),
+                .placeholder_key = placeholder_key}));
+}
+
+void SetAll(Environment& environment, const Environment& values) {
+  for (const auto& [name, value] : values) environment[name] = value;
+}
+
+void AddView(sandbox::Plan& plan, const worktree::View& view) {
+  plan.mounts.insert(plan.mounts.end(), view.mounts.begin(), view.mounts.end());
+  SetAll(plan.environment, view.environment);
+}
+
+void AddLaunch(sandbox::Plan& plan, const harness::Launch& launch) {
+  for (const harness::GeneratedFile& file : launch.files) {
+    const auto access = file.writable ? sandbox::Access::kWritable : sandbox::Access::kReadOnly;
+    plan.mounts.push_back({file.path, sandbox::Generated{file.content, access}});
+  }
+  for (const harness::GeneratedLink& link : launch.links) {
+    plan.mounts.push_back({link.path, sandbox::Symlink{link.destination}});
+  }
+  for (const harness::SharedPath& shared : launch.shared) {
+    plan.mounts.push_back({shared.target, sandbox::Bind{shared.source}});
+  }
+  SetAll(plan.environment, launch.environment);
+}
+
+Status AddHook(sandbox::Plan& plan, const journal::Run& run) {
+  std::error_code error;
+  Path program = std::filesystem::read_symlink("/proc/self/exe", error);
+  if (error) return FailCode(error.value(), "cannot find Cordon's own program in /proc");
+  plan.mounts.push_back({kHookProgram, sandbox::Bind{std::move(program)}});
+  plan.listeners.push_back({std::string(kHookListener), sandbox::UnixListener{kHookSocket}});
+  plan.environment["CORDON_HOOK"] = kHookProgram;
+  plan.environment["CORDON_RUN"] = run.id;
+  return {};
+}
+
+}  // namespace
+
+Result<RunPlan> PlanRun(RunRequest request) {
+  request.directory = CORDON_TRY(Resolve(request.directory));
+  const Environment& environment = request.environment;
+  profile::Profile profile = CORDON_TRY(LoadProfile(request));
+  journal::StateDirectory state = CORDON_TRY(journal::StateDirectory::Locate(environment));
+  journal::Run run = state.NameRun();
+  const worktree::Worktree tree = CORDON_TRY(worktree::Discover(request.directory));
+
+  const bool hooked = std::holds_alternative<HarnessTask>(request.task);
+  net::GatewayPlan gateway = CORDON_TRY(
+      net::PlanGateway(profile, environment, hooked && profile.harness.hook.model_call_ids));
+  std::optional<harness::Launch> launch =
+      CORDON_TRY(PlanHarness(request, profile, tree.root, gateway.placeholder_key));
+
+  sandbox::HostRequest host{
+      .environment = environment,
+      .argv = launch ? launch->argv : std::get<CommandTask>(request.task).argv,
+      .cwd = request.directory,
+      .worktree = tree.root,
+      .state_directory = state.path(),
+      .absent = worktree::Relatives(tree)};
+  if (tree.repository) host.repository = tree.repository->common_directory;
+  sandbox::Plan box = CORDON_TRY(sandbox::PlanHostView(profile, host));
+  worktree::View view = CORDON_TRY(worktree::PlanView(tree, profile, run, environment, box.home));
+
+  policy::Policy policy = CORDON_TRY(
+      policy::Policy::Compile(profile, {.root = tree.root,
+                                        .home = box.home,
+                                        .writable = sandbox::WritableOutside(box, tree.root),
+                                        .protect = view.also_protected,
+                                        .user_home = std::string(Lookup(environment, "HOME"))}));
+
+  AddView(box, view);
+  // A harness is pointed at the gateway by its own recipe, which knows what it reads.
+  if (launch) {
+    AddLaunch(box, *launch);
+  } else {
+    SetAll(box.environment, gateway.environment);
+  }
+  if (gateway.enabled()) {
+    box.listeners.push_back(
+        {std::string(kGatewayListener), sandbox::LoopbackListener{net::kGatewayPort}});
+  }
+  CORDON_TRY(AddHook(box, run));
+
+  std::vector<std::string> secrets = SecretsOf(profile, environment);
+  secrets.insert(secrets.end(), gateway.secrets.begin(), gateway.secrets.end());
+  CORDON_TRY(RefuseSecretsIn(box.environment, secrets));
+
+  return RunPlan{std::move(request), std::move(profile), std::move(state),  std::move(run),
+                 std::move(view),    std::move(gateway), std::move(launch), std::move(host),
+                 std::move(box),     std::move(policy),  std::move(secrets)};
+}
+
+Result<RunPlan> PlanInNewWorktree(RunPlan plan, std::string_view branch) {
+  const worktree::Worktree& from = plan.view.worktree;
+  const worktree::Worktree made =
+      CORDON_TRY(worktree::Create(from, branch, plan.request.environment));
+  const Path same_place = made.root / plan.request.directory.lexically_relative(from.root);
+  std::error_code untracked;
+  plan.request.directory =
+      std::filesystem::is_directory(same_place, untracked) ? same_place : made.root;
+  return PlanRun(std::move(plan.request));
+}
+
+Json ToJson(const RunPlan& plan) {
+  return {{"profile", plan.profile.resolved},
+          {"worktree", plan.view.worktree.root.native()},
+          {"sandbox", sandbox::ToJson(plan.sandbox)}};
+}
+
+}  // namespace cordon::supervisor

@@ -1,0 +1,221 @@
+#include "session.h"
+
+#include <csignal>
+#include <cstring>
+#include <utility>
+
+#include <boost/asio/post.hpp>
+
+#include "cordon/base/sha256.h"
+#include "cordon/base/units.h"
+
+namespace cordon::supervisor {
+namespace {
+
+using journal::CauseCode;
+
+// No working harness sends any, so this many are a flood or a harness that Cordon cannot read.
+constexpr int kMaxUnintelligibleCalls = 1000;
+// The control records release nothing, so a command shorter than this shares the seal's sync.
+constexpr Duration kFirstSyncDelay{50};
+
+bool UsesBypassFlag(const RunPlan& plan) {
+  return plan.launch && plan.profile.harness.permissions == profile::Permissions::kBypass;
+}
+
+HookDesk::Prompts PromptsOf(const RunPlan& plan) {
+  const bool answered =
+      !plan.launch || plan.profile.harness.permissions == profile::Permissions::kAutoAccept;
+  return answered ? HookDesk::Prompts::kAnswered : HookDesk::Prompts::kRefusals;
+}
+
+journal::Cause ControlFailed(std::string control, std::string detail) {
+  return {.code = CauseCode::kControlFailed,
+          .control = std::move(control),
+          .detail = std::move(detail)};
+}
+
+void RunAfter(boost::asio::steady_timer& timer, Duration delay, std::function<void()> action) {
+  timer.expires_after(delay);
+  timer.async_wait([action = std::move(action)](boost::system::error_code cancelled) {
+    if (!cancelled) action();
+  });
+}
+
+}  // namespace
+
+Session::Session(Parts parts)
+    : parts_(std::move(parts)),
+      view_(parts_.ready.root.get()),
+      recorder_(parts_.io, parts_.writer, parts_.plan.profile.limits.journal,
+                {.appended = parts_.progress, .exhausted = std::bind_front(&Session::Stop, this)}),
+      // If the keeper cannot be told, it is dead, and its watch ends the run.
+      asks_(parts_.io, [this](const Json& ask) { std::ignore = parts_.keeper.Notify(ask); }),
+      arbiter_({.policy = parts_.plan.policy,
+                .ask = parts_.plan.profile.ask,
+                .view = &view_,
+                .engines = parts_.engines,
+                .ledger = recorder_,
+                .asks = asks_,
+                .accepted_via = UsesBypassFlag(parts_.plan) ? journal::AcceptedVia::kBypassFlag
+                                                            : journal::AcceptedVia::kNoGate,
+                .stop = std::bind_front(&Session::Stop, this)}),
+      desk_(parts_.plan.profile, PromptsOf(parts_.plan), arbiter_,
+            {.session_started = [this] { OnSessionStart(); },
+             .call_decided = [this](const std::string& id,
+                                    bool allowed) { ever_allowed_[Sha256Hex(id)] |= allowed; },
+             .call_unintelligible = [this] { OnUnintelligibleCall(); }}),
+      hooks_(
+          parts_.io, TakeListener(kHookListener),
+          [this](const HookRequest& request, const HookServer::Reply& reply) {
+            return desk_.Serve(request, desk_.Read(request), reply);
+          },
+          [this](std::string why) { Stop(ControlFailed("hook_limits", std::move(why))); }),
+      steering_(parts_.io, std::move(parts_.steering), parts_.plan.run.id, asks_,
+                [this](const journal::Person& by) {
+                  StopGently({.code = CauseCode::kOperatorStop,
+                              .control = "operator",
+                              .detail = "stopped with `cordon stop`"},
+                             SIGTERM, by);
+                }),
+      signals_(parts_.io, std::move(parts_.signals), std::bind_front(&Session::OnSignal, this)),
+      keeper_watch_(parts_.io),
+      first_sync_(parts_.io),
+      time_limit_(parts_.io),
+      grace_(parts_.io) {}
+
+Result<journal::Ending> Session::Run() {
+  if (Fd listener = TakeListener(kGatewayListener)) {
+    gateway_.emplace(parts_.io, parts_.plan.gateway, std::move(listener),
+                     static_cast<net::Overseer&>(*this));
+    // A plain command has no hooks to wait for.
+    if (!parts_.plan.launch) gateway_->Open();
+  }
+  keeper_watch_.assign(CORDON_TRY(Duplicate(parts_.keeper.channel())).Release());
+  CORDON_TRY(parts_.sandbox.Start(parts_.io, {.exited = std::bind_front(&Session::OnExit, this),
+                                              .breached = std::bind_front(&Session::Stop, this)}));
+  StartWatches();
+  while (!exited_) parts_.io.run_one();
+  // Waiting made the descriptor non-blocking, and the keeper's channel shares that state.
+  keeper_watch_.native_non_blocking(false);
+  return Judge(aftermath_);
+}
+
+Fd Session::TakeListener(std::string_view name) {
+  return std::move(parts_.ready.listeners[std::string(name)]);
+}
+
+void Session::StartWatches() {
+  RunAfter(first_sync_, kFirstSyncDelay, [this] { recorder_.WhenDurable([](const Status&) {}); });
+  if (const std::optional<Duration> limit = parts_.plan.profile.limits.time) {
+    RunAfter(time_limit_, *limit, [this, limit] {
+      StopGently({.code = CauseCode::kTimeLimit,
+                  .control = "time_limit",
+                  .detail = fmt::format("the limit of {} was reached", FormatDuration(*limit))},
+                 SIGTERM);
+    });
+  }
+  keeper_watch_.async_wait(boost::asio::posix::stream_descriptor::wait_read,
+                           [this](boost::system::error_code cancelled) {
+                             if (!cancelled) Stop(ControlFailed("keeper", "the keeper has died"));
+                           });
+}
+
+void Session::Decide(policy::Event event, policy::Opinion opinion,
+                     std::function<void(const net::Ruling&)> done) {
+  arbiter_.Decide(std::move(event), std::move(opinion),
+                  [done = std::move(done)](const Ruling& ruling) {
+                    done({ruling.allowed, ruling.opinion, ruling.seq});
+                  });
+}
+
+journal::Seq Session::Record(const journal::Record& record) {
+  return recorder_.Append(record).value_or(0);
+}
+
+bool Session::WasAllowed(std::string_view call_id) const {
+  const auto call = ever_allowed_.find(Sha256Hex(call_id));
+  return call != ever_allowed_.end() && call->second;
+}
+
+bool Session::WasDecided(std::string_view call_id) const {
+  return ever_allowed_.contains(Sha256Hex(call_id));
+}
+
+void Session::Stop(journal::Cause cause) {
+  parts_.sandbox.Kill();
+  NoteStop(std::move(cause), std::nullopt);
+}
+
+void Session::StopGently(journal::Cause cause, int signal, std::optional<journal::Person> by) {
+  parts_.sandbox.Signal(signal);
+  if (stopping_) return;
+  RunAfter(grace_, parts_.plan.profile.containment.grace, [this] {
+    parts_.sandbox.Kill();
+    Record(journal::ToRecord(journal::Fired{"grace", "the worker outlasted its grace period"}));
+  });
+  NoteStop(std::move(cause), by);
+}
+
+// The first demand is the cause. From then on nothing more is allowed.
+void Session::NoteStop(journal::Cause cause, std::optional<journal::Person> by) {
+  if (std::exchange(stopping_, true)) return;
+  if (!cause.seq) {
+    const auto seq =
+        recorder_.Append(journal::ToRecord(journal::Fired{cause.control, cause.detail, by}));
+    if (seq) cause.seq = *seq;
+  }
+  aftermath_.stopped_by = std::move(cause);
+  // Not from here: the caller may be the arbiter, in the middle of a decision.
+  boost::asio::post(parts_.io, [this] { arbiter_.Close("the run is ending"); });
+}
+
+void Session::OnSignal(int number) {
+  if (!AsksToEnd(number)) {
+    parts_.sandbox.Signal(number);
+    return;
+  }
+  if (!stopping_) aftermath_.signalled = true;
+  StopGently({.code = CauseCode::kOperatorStop,
+              .control = "operator",
+              .detail = fmt::format("Cordon received SIG{}", ::sigabbrev_np(number))},
+             number);
+}
+
+void Session::OnSessionStart() {
+  if (!parts_.plan.launch || std::exchange(hooks_loaded_, true)) return;
+  Record(journal::ToRecord(journal::Control{"hook_loaded", journal::ControlState::kAttached,
+                                            "the harness's start-up hook"}));
+  if (gateway_) gateway_->Open();
+}
+
+void Session::OnUnintelligibleCall() {
+  if (++unintelligible_calls_ < kMaxUnintelligibleCalls) return;
+  Stop(ControlFailed("hook_limits",
+                     fmt::format("{} hook calls could not be read", kMaxUnintelligibleCalls)));
+}
+
+void Session::OnExit(sandbox::Exit exit) {
+  exited_ = true;
+  aftermath_.exit = std::move(exit);
+  arbiter_.Close("the worker ended before it had a verdict");
+  if (gateway_) {
+    gateway_->Close();
+    aftermath_.cut_short = gateway_->LastReplyCutShort();
+  }
+  if (parts_.streams == nullptr) return;
+
+  harness::Report& report = aftermath_.report.emplace(parts_.streams->Finish(aftermath_.exit.code));
+  for (policy::Call& refused : report.refusals) arbiter_.NoteRefusal(std::move(refused));
+  if (!report.answer.empty()) Record(journal::ToRecord(journal::Answered{report.answer}));
+  if (!hooks_loaded_) {
+    const std::string why = "the harness ended without running its start-up hook";
+    const journal::Seq seq = Record(journal::ToRecord(journal::Control{
+        "hook_loaded", journal::ControlState::kFailed, "the harness's start-up hook", why}));
+    if (report.finished && !stopping_) {
+      aftermath_.stopped_by = {CauseCode::kControlFailed, "hook_loaded", seq, why};
+    }
+  }
+}
+
+}  // namespace cordon::supervisor

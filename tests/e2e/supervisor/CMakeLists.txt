@@ -1,0 +1,1 @@
+cordon_suite(supervision e2e)
