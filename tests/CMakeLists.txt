@@ -38,7 +38,9 @@ function(cordon_suite name kind)
   else()
     add_dependencies(unit_tests ${name}_test)
   endif()
-  set_tests_properties(${tests} PROPERTIES LABELS ${kind} TIMEOUT 900)
+  # A skipped or disabled test is a failure: it would otherwise pass for one that ran.
+  set_tests_properties(${tests} PROPERTIES LABELS ${kind} TIMEOUT 900
+                       FAIL_REGULAR_EXPRESSION "\\[  SKIPPED \\];DISABLED TEST")
 endfunction()
 
 file(GLOB_RECURSE lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,0 +1,65 @@
+#!/usr/bin/env bash
+# Installs what Cordon needs on Debian 12 or Ubuntu 24.04, and does nothing when it is all there.
+#
+#   setup.sh [demo] [tests] [lint]
+#
+# With no argument, what the build needs. Each word adds what that activity needs.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+wanted() { [[ " $activities " == *" $1 "* ]]; }
+activities=$*
+for activity in "$@"; do
+  if [[ ! $activity =~ ^(demo|tests|lint)$ ]]; then
+    echo "usage: scripts/setup.sh [demo] [tests] [lint]" >&2
+    exit 2
+  fi
+done
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+install_packages() {
+  local package missing=()
+  if ! command -v apt-get >/dev/null; then
+    echo "setup: this is not Debian or Ubuntu; install the equivalents of: $*" >&2
+    exit 1
+  fi
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "setup: installing ${missing[*]}" >&2
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Debian 12's default Boost is older than Boost.Process v2.
+boost=
+if grep -qx 'VERSION_CODENAME=bookworm' /etc/os-release; then boost=1.81; fi
+
+packages=(
+  ca-certificates ccache cmake g++ git make ninja-build
+  "libboost$boost-dev" "libboost-filesystem$boost-dev" libc-ares-dev libcap-dev libcli11-dev
+  libexpected-dev libfmt-dev libre2-dev libseccomp-dev libsodium-dev libspdlog-dev libssl-dev
+  libtomlplusplus-dev libutf8proc-dev libzstd-dev nlohmann-json3-dev
+)
+# Node from anywhere else serves as well, and its packages conflict with the distribution's.
+command -v npm >/dev/null || packages+=(nodejs npm)
+if wanted demo || wanted tests; then packages+=(iproute2 jq); fi
+if wanted tests || wanted lint; then
+  packages+=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
+fi
+if wanted tests; then
+  packages+=(bsdutils chromium curl git-lfs openssl procps python3 python3-jsonschema shfmt)
+fi
+if wanted lint; then packages+=(shellcheck); fi
+install_packages "${packages[@]}"
+
+scripts/install-apparmor.sh "$PWD/build/cordon"
+if wanted demo || wanted tests; then scripts/fetch-harnesses.sh; fi
+if wanted tests; then scripts/fetch-opa.sh; fi
+if wanted lint; then scripts/fetch-lint.sh; fi

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Installs what the tests need, builds them and runs them all, then validates every journal that
+# they produced. Arguments go to ctest, as in `scripts/test.sh -R paths`.
+#
+# Run as root, the end-to-end suites run once as root and once as an ordinary user.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/setup.sh tests
+
+generator=()
+[[ -e build/CMakeCache.txt ]] || generator=(-G Ninja)
+cmake -S . -B build "${generator[@]}" --log-level=WARNING \
+  -DCMAKE_BUILD_TYPE=Release -DCORDON_TESTS=ON -DCORDON_WERROR=ON
+cmake --build build --parallel "$(nproc)"
+
+CORDON_TEST_JOURNALS=$(mktemp -d)
+export CORDON_TEST_JOURNALS
+trap 'rm -rf "$CORDON_TEST_JOURNALS"' EXIT
+chmod 1777 "$CORDON_TEST_JOURNALS"
+
+# Many tests wait more than they compute.
+ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(($(nproc) + 1))" "$@"
+(($# > 0)) || scripts/validate-journals.sh "$CORDON_TEST_JOURNALS"
