@@ -29,7 +29,10 @@ void ReadEngine(Table& table, Engine& engine) {
       timeout->Reject("must be more than nothing and at most a minute");
     }
   }
-  if (engine.type != EngineType::kCommand) return ReadEngineServer(table, engine);
+  if (engine.type != EngineType::kCommand) {
+    ReadEngineServer(table, engine);
+    return;
+  }
   table.Read("command", engine.command);
   if (engine.command.empty()) table.Reject("needs `command`, a program and its arguments");
 }
