@@ -70,8 +70,10 @@ std::string PathPhrase(const policy::PathFact& path) {
 
 Facts EventFacts(const policy::Event& event) {
   std::vector<std::string> commands;
+  commands.reserve(event.commands.size());
   for (const shell::Command& command : event.commands) commands.push_back(ShellJoin(command.words));
   std::vector<std::string> paths;
+  paths.reserve(event.paths.size());
   for (const policy::PathFact& path : event.paths) paths.push_back(PathPhrase(path));
   Facts facts;
   facts.Add("Commands", Excerpt(Join(commands, "\n")));

@@ -78,7 +78,7 @@ class ChainWalk {
 
   Status CheckSigned(std::string_view text) const {
     if (trusted_) return CheckSignature(text, *trusted_);
-    return Fail("there is no trusted key to check its signature with; give one with --key");
+    return Fail("there is no trusted key to check its signature with; see `cordon verify --key`");
   }
 
   Verification Whole(Integrity integrity, std::string_view state) const {

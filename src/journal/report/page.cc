@@ -76,7 +76,7 @@ Chapter ControlsChapter(const RunDigest& digest) {
 
 Chapter DenialsChapter(const RunDigest& digest) {
   Chapter chapter{.title = "Denials",
-                  .table = {.columns = {"First", "Times", "Proposed", "Denied by", "To permit"}}};
+                  .table = {.columns = {"First", "Records", "Proposed", "Denied by", "To permit"}}};
   for (const Denials& denials : digest.denials) {
     const policy::Opinion& opinion = denials.opinion;
     chapter.table.rows.push_back(
