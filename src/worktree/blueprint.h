@@ -9,6 +9,7 @@ namespace cordon::worktree {
 struct Blueprint {
   Manifest manifest;
   Environment environment;  // the caller's
+  std::string global_ignore;
 };
 
 }  // namespace cordon::worktree

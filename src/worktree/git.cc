@@ -30,8 +30,7 @@ std::string SearchPathWithout(std::string_view search_path, const std::vector<Pa
 }
 
 // A few kilobytes of objects can describe billions of files. Each limit is far above real use.
-bool LimitResources(rlim_t most_written) {
-  constexpr unsigned kSeconds = 600;
+bool LimitResources(std::chrono::seconds patience, rlim_t most_written) {
   constexpr rlim_t kMemory = rlim_t{4} << 30;
   for (const auto& [resource, most] :
        {std::pair(RLIMIT_DATA, kMemory), std::pair(RLIMIT_FSIZE, most_written),
@@ -42,7 +41,7 @@ bool LimitResources(rlim_t most_written) {
     if (::setrlimit(resource, &limit) != 0) return false;
   }
   // An alarm survives exec, and unlike a limit on processor time it also ends a wait.
-  ::alarm(kSeconds);
+  ::alarm(static_cast<unsigned>(patience.count()));
   return true;
 }
 
@@ -90,13 +89,18 @@ Git Git::Sealed(const Path& git_directory, const Environment& environment,
            {"GIT_ALLOW_PROTOCOL", "none"},
            {"GIT_LITERAL_PATHSPECS", "1"}},
           untrusted);
-  git.limited_ = true;
-  return git;
+  return git.Within(std::chrono::minutes(10));
 }
 
 Git Git::With(const std::string& variable, const std::string& value) const {
   Git git = *this;
   git.environment_[variable] = value;
+  return git;
+}
+
+Git Git::Within(std::chrono::seconds patience) const {
+  Git git = *this;
+  git.patience_ = patience;
   return git;
 }
 
@@ -130,7 +134,8 @@ Result<std::string> Git::Run(const std::vector<std::string>& arguments,
   subprocess.before_exec = [&] {
     // Output is gathered in memory. Only a command that handles a pack has cause to write more.
     const bool bulk = streams.input_fd >= 0 || streams.output_fd >= 0;
-    return (!limited_ || LimitResources(bulk ? rlim_t{16} << 30 : rlim_t{256} << 20)) &&
+    return (!patience_ ||
+            LimitResources(*patience_, bulk ? rlim_t{16} << 30 : rlim_t{256} << 20)) &&
            (!account_ || Become(*account_));
   };
   Finished finished = CORDON_TRY(RunSubprocess(subprocess));

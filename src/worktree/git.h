@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -38,6 +39,7 @@ class Git {
                     const std::vector<Path>& untrusted);
 
   Git With(const std::string& variable, const std::string& value) const;
+  Git Within(std::chrono::seconds patience) const;
   Git As(const std::optional<Account>& account) const;
 
   // The output. Any exit status but 0 is an error that quotes git.
@@ -52,7 +54,8 @@ class Git {
   Path directory_;
   Environment environment_;
   std::optional<Account> account_;
-  bool limited_ = false;
+  // Set for a git whose time and memory are limited.
+  std::optional<std::chrono::seconds> patience_;
 };
 
 // The records of output in which each ends with `terminator`.

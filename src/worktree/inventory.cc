@@ -173,6 +173,9 @@ Status TakeInventory(Manifest& manifest, const Environment& environment) {
       inventory.files.emplace(path, std::move(*file));
     }
   } while (collected < manifest.bounds.obeyed.size());
+  for (const std::string& path : manifest.bounds.hidden) {
+    inventory.hidden[path] = tree.Stat(path).value_or(Stamp()).inode;
+  }
   inventory.taken = std::chrono::nanoseconds(now).count();
   inventory.directories = std::move(found.directories);
   return {};

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "cordon/base/log.h"
 #include "delivery.h"
 #include "lfs.h"
 #include "set_aside.h"
+#include "uncommitted.h"
 
 namespace cordon::worktree {
 namespace {
@@ -56,6 +58,7 @@ Status LandManifest(const journal::Run& run, const Environment& environment, con
   const Protection protection = CORDON_TRY(Protection::Compile(manifest.bounds));
   const LandingSite site{run, environment, store, manifest, protection, tree, report};
 
+  report.Check(ReturnHidden(tree, manifest, protection, store, report));
   const std::vector<Suspect> suspects = CORDON_TRY(FindSuspects(tree, manifest, protection));
   Precedents precedents;
   for (const Suspect& suspect : suspects) precedents.try_emplace(suspect.path);
@@ -64,8 +67,12 @@ Status LandManifest(const journal::Run& run, const Environment& environment, con
     report.Check(Receive(site, i, precedents, deliveries));
   }
   Sweep(tree, suspects, precedents, manifest, protection, store, report);
-  if (!manifest.lands) return {};
-  for (Delivery& delivery : deliveries) report.Check(delivery.Land());
+  if (manifest.lands) {
+    for (Delivery& delivery : deliveries) report.Check(delivery.Land());
+  }
+  if (const Status listed = ReportUncommitted(site); !listed) {
+    log::Warning("cannot list the uncommitted changes: {}", listed.error().message);
+  }
   return {};
 }
 

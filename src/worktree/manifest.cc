@@ -33,7 +33,7 @@ void Fields(auto& io, Is<KnownDirectory> auto& v) {
   io(v.stamp, v.subdirectories, v.is_git_directory);
 }
 void Fields(auto& io, Is<Inventory> auto& v) {
-  io(v.taken, v.directories, v.files);
+  io(v.taken, v.directories, v.files, v.hidden);
 }
 void Fields(auto& io, Is<Manifest> auto& v) {
   io(v.root, v.bounds, v.untrusted, v.lands, v.checkouts, v.inventory);

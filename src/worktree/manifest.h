@@ -70,7 +70,8 @@ struct Inventory {
   // Nanoseconds. A stamp that is not well before this proves nothing, as file times are coarse.
   std::int64_t taken = 0;
   std::map<std::string, KnownDirectory> directories;
-  std::map<std::string, SavedFile> files;  // the protected ones
+  std::map<std::string, SavedFile> files;       // the protected ones
+  std::map<std::string, std::uint64_t> hidden;  // their inodes
 };
 
 struct Manifest {
@@ -90,6 +91,8 @@ struct Store {
       : directory(run.directory / "git"), set_aside(run.directory / "set-aside") {}
 
   Path manifest() const { return directory / "manifest"; }
+  // The user's ignore patterns. Only SaveUncommitted writes them.
+  Path ignored() const { return directory / "ignored"; }
   // The private git directory of a checkout: the only part that the worker sees.
   Path view(std::size_t checkout) const { return directory / std::to_string(checkout); }
   Path launch_index(std::size_t checkout) const { return view(checkout) += ".index"; }

@@ -136,7 +136,7 @@ class Populator {
     if (index.partial) {
       const Quarantine quarantine =
           CORDON_TRY(Quarantine::Make(manifest_, number_, store_, environment));
-      text = CORDON_TRY(quarantine.ExpandIndex(text, store_.directory));
+      text = CORDON_TRY(quarantine.WholeIndex(text, store_.directory));
       index = CORDON_TRY(ParseIndex(text, checkout_.id_size));
     }
     bool tracked = false;

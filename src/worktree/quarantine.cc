@@ -155,8 +155,9 @@ Result<std::map<std::string, std::string>> Quarantine::ReadBlobs(const ObjectIds
   return blobs;
 }
 
-Result<std::string> Quarantine::ExpandIndex(std::string_view text,
-                                            const Path& git_directory) const {
+Result<std::string> Quarantine::WholeIndex(const std::string& text,
+                                           const Path& git_directory) const {
+  if (!CORDON_TRY(ParseIndex(text, checkout_->id_size)).partial) return text;
   Tree source = CORDON_TRY(Tree::At(git_directory, Tree::Modes::kOverride));
   for (const auto& [name, type] : CORDON_TRY(source.List(""))) {
     if (!name.starts_with("sharedindex.") || type != FileType::kRegular) continue;

@@ -39,8 +39,8 @@ class Quarantine {
   Result<TreeListing> ListFiles(const std::string& commit) const;
   Result<std::map<std::string, std::string>> ReadBlobs(const ObjectIds& ids) const;
 
-  // A split or sparse index as a whole one. `git_directory` holds its shared part.
-  Result<std::string> ExpandIndex(std::string_view text, const Path& git_directory) const;
+  // An index in a form that is neither split nor sparse. `git_directory` holds any shared part.
+  Result<std::string> WholeIndex(const std::string& text, const Path& git_directory) const;
 
  private:
   Quarantine(Path directory, Git git, const Checkout& checkout)

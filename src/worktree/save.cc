@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "blueprint.h"
+#include "config.h"
 #include "cordon/base/text.h"
 #include "cordon/worktree/view.h"
 #include "git.h"
@@ -84,7 +85,10 @@ Result<std::string> SaveWithScratchIndex(const View& view, const Checkout& check
 Result<std::optional<journal::KeptRef>> SaveUncommitted(const View& view,
                                                         const Environment& environment) {
   const Manifest& manifest = view.blueprint->manifest;
-  if (manifest.bounds.writable.empty()) return std::nullopt;
+  if (manifest.bounds.writable.empty() || manifest.checkouts.empty()) return std::nullopt;
+  const std::string excluded =
+      CORDON_TRY(ReadUserFile(manifest.checkouts.front().common_directory / "info/exclude"));
+  CORDON_TRY(WriteFile(Store(view.run).ignored(), view.blueprint->global_ignore + '\n' + excluded));
   journal::KeptRef kept{.ref = fmt::format("{}{}/before", kKeptPrefix, view.run.id),
                         .why = "your uncommitted work from before the run"};
   std::vector<std::string> commands;

@@ -25,12 +25,6 @@ const Stages& StagesAt(const Staged& staged, const std::string& path) {
   return found == staged.end() ? none : found->second;
 }
 
-Result<std::string> WholeIndex(const Quarantine& quarantine, const std::string& text,
-                               const Path& git_directory) {
-  if (!CORDON_TRY(ParseIndex(text, quarantine.checkout().id_size)).partial) return text;
-  return quarantine.ExpandIndex(text, git_directory);
-}
-
 Status UpdateIndex(const Git& git, const std::string& option, const std::string& input) {
   if (input.empty()) return {};
   std::vector<std::string> command = {"update-index", "-z", option};
@@ -43,7 +37,7 @@ Status UpdateIndex(const Git& git, const std::string& option, const std::string&
 
 Result<Staged> ReadStaged(const Quarantine& quarantine, const std::string& text,
                           const Path& git_directory) {
-  const std::string whole = CORDON_TRY(WholeIndex(quarantine, text, git_directory));
+  const std::string whole = CORDON_TRY(quarantine.WholeIndex(text, git_directory));
   return StagedIn(CORDON_TRY(ParseIndex(whole, quarantine.checkout().id_size)));
 }
 
@@ -84,7 +78,7 @@ Result<std::optional<std::string>> ApplyStaged(const Quarantine& quarantine,
                                                const std::string& text,
                                                const StagedChanges& changes) {
   const Checkout& checkout = quarantine.checkout();
-  const std::string whole = CORDON_TRY(WholeIndex(quarantine, text, checkout.git_directory));
+  const std::string whole = CORDON_TRY(quarantine.WholeIndex(text, checkout.git_directory));
   const Index index = CORDON_TRY(ParseIndex(whole, checkout.id_size));
   const Staged now = StagedIn(index);
 

@@ -1,9 +1,11 @@
 #include "sweep.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <ranges>
 
 #include "set_aside.h"
+#include "walk.h"
 
 namespace cordon::worktree {
 namespace {
@@ -56,16 +58,57 @@ Status Shelve(Tree& tree, const std::string& path, const Store& store, Report& r
   return {};
 }
 
+// Sets aside whatever has taken the place of `path` or of a directory above it.
+Status ClearTheWay(Tree& tree, const std::string& path, const Store& store, Report& report) {
+  for (std::string part = path; !part.empty(); part = ParentOf(part)) {
+    const std::optional<Stamp> stamp = tree.Stat(part);
+    if (stamp && (part == path || !S_ISDIR(stamp->mode))) return Shelve(tree, part, store, report);
+  }
+  return {};
+}
+
 Status PutBack(Tree& tree, const std::string& path, const CommittedFile& file, const Store& store,
                Report& report) {
-  for (std::string above = ParentOf(path); !above.empty(); above = ParentOf(above)) {
-    const std::optional<Stamp> stamp = tree.Stat(above);
-    if (stamp && !S_ISDIR(stamp->mode)) CORDON_TRY(Shelve(tree, above, store, report));
-  }
+  CORDON_TRY(ClearTheWay(tree, path, store, report));
   return tree.Create(path, file.mode, file.content);
 }
 
+Status MoveBack(Tree& tree, const std::string& directory, const std::string& path, Report& report) {
+  const std::string name = NameOf(path);
+  const Fd from = CORDON_TRY(tree.OpenDirectoryToChange(directory));
+  const Fd to = CORDON_TRY(tree.MakeDirectory(ParentOf(path)));
+  if (::renameat(from.get(), name.c_str(), to.get(), name.c_str()) != 0) {
+    return FailErrno("cannot move the hidden {} back from {}", path, directory);
+  }
+  report.Deny(
+      {{"path", path}},
+      {"hidden-path", fmt::format("{} is hidden, so it was moved back from {}", path, directory)});
+  return {};
+}
+
 }  // namespace
+
+Status ReturnHidden(Tree& tree, const Manifest& manifest, const Protection& protection,
+                    const Store& store, Report& report) {
+  for (const auto& [path, inode] : manifest.inventory.hidden) {
+    // The host may replace the file itself, which is no doing of the worker's.
+    const auto parent = manifest.inventory.directories.find(ParentOf(path));
+    if (parent == manifest.inventory.directories.end() ||
+        tree.Stat(parent->first).value_or(Stamp()).inode == parent->second.stamp.inode ||
+        tree.Stat(path).value_or(Stamp()).inode == inode) {
+      continue;
+    }
+    CORDON_TRY(ClearTheWay(tree, path, store, report));
+    const Findings found = CORDON_TRY(Walk(tree, manifest, protection));
+    for (const auto& [directory, known] : found.directories) {
+      if (known.stamp.inode == parent->second.stamp.inode &&
+          tree.Stat(Below(directory, NameOf(path)))) {
+        CORDON_TRY(MoveBack(tree, directory, path, report));
+      }
+    }
+  }
+  return {};
+}
 
 void Sweep(Tree& tree, const std::vector<Suspect>& suspects, const Precedents& precedents,
            const Manifest& manifest, const Protection& protection, const Store& store,

@@ -26,6 +26,11 @@ struct Precedent {
 };
 using Precedents = std::map<std::string, Precedent>;
 
+// A mask cannot be renamed, but a directory above it can, which would uncover the file for the next
+// run and leave its own path unswept. This moves such files back.
+Status ReturnHidden(Tree& tree, const Manifest& manifest, const Protection& protection,
+                    const Store& store, Report& report);
+
 // Sets aside each suspect that has no precedent, and puts back what belongs in its place.
 void Sweep(Tree& tree, const std::vector<Suspect>& suspects, const Precedents& precedents,
            const Manifest& manifest, const Protection& protection, const Store& store,

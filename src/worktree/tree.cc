@@ -200,8 +200,11 @@ Result<std::vector<std::string>> Tree::FilesBelow(const std::string& path) {
     const std::string directory = std::move(pending.back());
     pending.pop_back();
     const auto entries = List(directory);
-    if (!entries && (IsAbsence(entries.error()) || entries.error().code == ENAMETOOLONG)) continue;
-    if (!entries) return Failure(entries.error());
+    if (!entries) {
+      const Error& error = entries.error();
+      if (IsAbsence(error) || error.code == ENAMETOOLONG || error.code == EACCES) continue;
+      return Failure(error);
+    }
     for (const DirectoryEntry& entry : *entries) {
       (entry.type == FileType::kDirectory ? pending : files)
           .push_back(Below(directory, entry.name));

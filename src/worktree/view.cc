@@ -33,8 +33,12 @@ Status CheckExtensions(const Repository& repository, const Config& local) {
 
 class ViewPlanner {
  public:
-  ViewPlanner(View& view, Manifest& manifest, const Environment& environment)
-      : view_(view), manifest_(manifest), environment_(environment), store_(view.run) {}
+  ViewPlanner(View& view, Blueprint& blueprint)
+      : view_(view),
+        manifest_(blueprint.manifest),
+        environment_(blueprint.environment),
+        global_ignore_(blueprint.global_ignore),
+        store_(view.run) {}
 
   Status Plan(const Path& home) {
     const std::optional<Repository>& repository = view_.worktree.repository;
@@ -157,6 +161,21 @@ class ViewPlanner {
     return {};
   }
 
+  // Puts the file that core.<key> names where git looks by default, and returns its content.
+  Result<std::string> CarryOverFile(const Path& home, std::string_view key, const Path& name) {
+    const std::string_view value = user_.Get("core", key);
+    const Path file = value.empty() ? UserConfigDirectory(environment_) / name
+                                    : ExpandPath(value, manifest_.root, environment_);
+    // In the tree it could be a worker's link to any file of the user's.
+    if (RelativeTo(manifest_.root, file)) return "";
+    const std::string content = CORDON_TRY(ReadUserFile(file));
+    if (!content.empty()) {
+      view_.mounts.push_back(
+          {home / ".config/git" / name, sandbox::Generated{content, Access::kWritable}});
+    }
+    return content;
+  }
+
   Status AddUserConfig(const Path& home) {
     // A later value wins, so the first two serve only where the user has no identity, as in CI.
     const std::string_view email = Lookup(environment_, "EMAIL");
@@ -167,18 +186,8 @@ class ViewPlanner {
     std::ranges::move(UserSettingsForWorker(user_), std::back_inserter(settings));
     view_.mounts.push_back(
         {home / ".gitconfig", sandbox::Generated{FormatConfig(settings), Access::kWritable}});
-    for (const auto& [key, name] :
-         {std::pair("excludesfile", "ignore"), std::pair("attributesfile", "attributes")}) {
-      const std::string_view value = user_.Get("core", key);
-      const Path file = value.empty() ? UserConfigDirectory(environment_) / name
-                                      : ExpandPath(value, manifest_.root, environment_);
-      // In the tree it could be a worker's link to any file of the user's.
-      if (RelativeTo(manifest_.root, file)) continue;
-      if (std::string content = CORDON_TRY(ReadUserFile(file)); !content.empty()) {
-        view_.mounts.push_back({home / ".config/git" / name,
-                                sandbox::Generated{std::move(content), Access::kWritable}});
-      }
-    }
+    global_ignore_ = CORDON_TRY(CarryOverFile(home, "excludesfile", "ignore"));
+    CORDON_TRY(CarryOverFile(home, "attributesfile", "attributes"));
     view_.environment["GIT_CONFIG_NOSYSTEM"] = "1";
     for (const char* name :
          {"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"}) {
@@ -192,6 +201,7 @@ class ViewPlanner {
   View& view_;
   Manifest& manifest_;
   const Environment& environment_;
+  std::string& global_ignore_;
   Store store_;
   Config user_;
 };
@@ -217,12 +227,13 @@ std::vector<journal::Control> ControlsOf(const Manifest& manifest) {
 Result<View> PlanView(const Worktree& worktree, const profile::Profile& profile,
                       const journal::Run& run, const Environment& environment, const Path& home) {
   View view{.worktree = worktree, .run = run};
-  Manifest manifest = CORDON_TRY(PlanBounds(worktree, profile, environment));
-  CORDON_TRY(ViewPlanner(view, manifest, environment).Plan(home));
+  Blueprint blueprint{CORDON_TRY(PlanBounds(worktree, profile, environment)), environment};
+  CORDON_TRY(ViewPlanner(view, blueprint).Plan(home));
+  const Manifest& manifest = blueprint.manifest;
   view.controls = ControlsOf(manifest);
   std::ranges::transform(manifest.bounds.obeyed, std::back_inserter(view.also_protected),
                          EscapeGlob);
-  view.blueprint = std::make_shared<Blueprint>(Blueprint{std::move(manifest), environment});
+  view.blueprint = std::make_shared<Blueprint>(std::move(blueprint));
   return view;
 }
 

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "delivery.h"
+
+namespace cordon::worktree {
+
+// Adds the files that were changed during the run and not staged. That costs a `git status`, so it
+// is done only for a run whose starting state SaveUncommitted took.
+Status ReportUncommitted(const LandingSite& site);
+
+}  // namespace cordon::worktree

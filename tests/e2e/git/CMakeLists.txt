@@ -1,0 +1,1 @@
+cordon_suite(git e2e)
