@@ -46,7 +46,7 @@ class Worker {
 
 void Measure(benchmark::State& state, const Call& call) {
   const Worker worker;
-  if (worker.Decide(call) != Verdict::kAllow) return state.SkipWithError("the call is refused");
+  if (worker.Decide(call) != Verdict::kAllow) state.SkipWithError("the call is refused");
   for ([[maybe_unused]] auto iteration : state) benchmark::DoNotOptimize(worker.Decide(call));
 }
 

@@ -27,7 +27,14 @@ class JournalReplay {
 
  private:
   Status Begin(const Json& record) {
-    profile::Profile recorded = CORDON_TRY(profile::FromResolved(Member(record, "profile")));
+    // The other tables decide nothing here, and may not make sense with their secrets blanked.
+    Json tables = Json::object();
+    for (const char* key : {"worktree", "filesystem", "limits", "ask", "policy", "rule"}) {
+      if (const Json& table = Member(Member(record, "profile"), key); !table.is_null()) {
+        tables[key] = table;
+      }
+    }
+    profile::Profile recorded = CORDON_TRY(profile::FromResolved(tables));
     for (const Json& file : ListOf(record, "profile_files")) {
       recorded.sources.push_back({.path = TextOf(file, "path")});
     }

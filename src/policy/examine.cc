@@ -32,7 +32,10 @@ class Examiner {
   void AddTarget(const shell::Target& target) {
     if (!event_->fault.empty() || !IsReached(target)) return;
     if (!seen_.emplace(target.path, target.use, target.pattern).second) return;
-    if (!target.pattern) return AddPath(target.path, target.use);
+    if (!target.pattern) {
+      AddPath(target.path, target.use);
+      return;
+    }
     const auto spellings = paths::Expand(target.path, context_);
     if (!spellings) {
       event_->unknowns.push_back(spellings.error().message);

@@ -12,11 +12,20 @@ namespace {
 
 using Extent = Match::Extent;
 
-const Json& FieldOf(const Json& input, std::string_view dotted) {
-  if (dotted == "*") return input;
+bool FieldMatches(const Json& input, std::string_view dotted, const TextPatterns& patterns) {
   const Json* field = &input;
-  for (const std::string_view key : Split(dotted, '.')) field = &Member(*field, key);
-  return *field;
+  if (dotted != "*") {
+    for (const std::string_view key : Split(dotted, '.')) field = &Member(*field, key);
+  }
+  return patterns.MatchesWithin(*field);
+}
+
+std::vector<std::size_t> IndicesWhere(const auto& items, const auto& holds) {
+  std::vector<std::size_t> indices;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (holds(items[i])) indices.push_back(i);
+  }
+  return indices;
 }
 
 bool Passes(const profile::StateTest& test, const Json& value) {
@@ -42,6 +51,12 @@ bool AnyArgument(const TextPatterns& patterns, const shell::Command& command) {
 bool SurelyMatches(const TextPatterns& patterns, const shell::Command& command,
                    std::string_view text) {
   return command.certain ? patterns.MustMatchAfter(text.substr(0, *command.certain))
+                         : patterns.Matches(text);
+}
+
+bool PossiblyMatches(const TextPatterns& patterns, const shell::Command& command,
+                     std::string_view text) {
+  return command.certain ? patterns.MayMatchAfter(text.substr(0, *command.certain))
                          : patterns.Matches(text);
 }
 
@@ -122,25 +137,24 @@ bool Matcher::RepeatsHold(const Subject& subject, Json& relied_on) const {
   return true;
 }
 
+// Doubt about run-time words never works in the worker's favour: a refusal that might hold is
+// kPossible, and a grant must be sure.
 Extent Matcher::OnCommand(const shell::Command& command, std::string_view text) const {
-  const bool named =
-      !when_.command.given() ||
-      (restricts() ? when_.command.Matches(text) : SurelyMatches(when_.command, command, text));
-  const bool holds = named && (!when_.argument.given() || AnyArgument(when_.argument, command));
-  const bool could_hold =
-      holds || (restricts() && command.certain &&
-                (named || when_.command.MayMatchAfter(text.substr(0, *command.certain))));
-  if (!could_hold || AnyArgument(unless_.argument, command)) return Extent::kNone;
-
-  // An exception narrows a refusal only if it is sure to hold, and a grant if it might.
-  const bool excepted =
-      restricts() ? SurelyMatches(unless_.command, command, text)
-                  : unless_.command.Matches(text) ||
-                        (command.certain &&
-                         (unless_.argument.given() ||
-                          unless_.command.MayMatchAfter(text.substr(0, *command.certain))));
-  if (excepted) return Extent::kNone;
-  return holds ? Extent::kParts : Extent::kPossible;
+  const bool has_argument = !when_.argument.given() || AnyArgument(when_.argument, command);
+  if (!restricts()) {
+    const bool named = !when_.command.given() || SurelyMatches(when_.command, command, text);
+    const bool excepted = PossiblyMatches(unless_.command, command, text) ||
+                          AnyArgument(unless_.argument, command) ||
+                          (command.certain && unless_.argument.given());
+    return named && has_argument && !excepted ? Extent::kParts : Extent::kNone;
+  }
+  const bool any_command = !when_.command.given();
+  if ((!any_command && !PossiblyMatches(when_.command, command, text)) ||
+      SurelyMatches(unless_.command, command, text) || AnyArgument(unless_.argument, command)) {
+    return Extent::kNone;
+  }
+  if (has_argument && (any_command || when_.command.Matches(text))) return Extent::kParts;
+  return command.certain ? Extent::kPossible : Extent::kNone;
 }
 
 bool Matcher::OnPath(const Location& location, Action action) const {
@@ -163,18 +177,15 @@ Match Matcher::OnParts(const Subject& subject) const {
   const Event& event = *subject.event;
   Match match{.extent = Extent::kWhole};
   if (when_.path || unless_.path) {
-    for (std::size_t i = 0; i < subject.locations.size(); ++i) {
-      if (OnPath(subject.locations[i], event.action)) match.paths.push_back(i);
-    }
+    match.paths = IndicesWhere(subject.locations,
+                               [&](const Location& one) { return OnPath(one, event.action); });
     if (match.paths.empty()) return {};
     match.extent = Extent::kParts;
   } else if (!ActionHolds(event.action)) {
     return {};
   }
   if (when_.host.given() || unless_.host.given()) {
-    for (std::size_t i = 0; i < event.hosts.size(); ++i) {
-      if (OnHost(event.hosts[i])) match.hosts.push_back(i);
-    }
+    match.hosts = IndicesWhere(event.hosts, [&](const std::string& one) { return OnHost(one); });
     if (match.hosts.empty()) return {};
     match.extent = Extent::kParts;
   }
@@ -195,7 +206,7 @@ Match Matcher::OnParts(const Subject& subject) const {
 Match Matcher::OnEvent(const Subject& subject, Json& relied_on) const {
   const Event& event = *subject.event;
   const auto field_matches = [&](const auto& field) {
-    return field.second.MatchesWithin(FieldOf(event.input, field.first));
+    return FieldMatches(event.input, field.first, field.second);
   };
   if (!AppliesTo(event) || !ToolHolds(event.tool) ||
       !std::ranges::all_of(when_.input, field_matches) ||

@@ -102,7 +102,10 @@ RuleIndex::RuleIndex(std::span<const Matcher> matchers) : size_(matchers.size())
 
 void RuleIndex::FileGlob(std::string_view glob, std::uint32_t rule) {
   // An escape, or the separator of a Windows path: too rare to be worth telling apart.
-  if (glob.find('\\') != std::string_view::npos) return texts_.File("*", rule);
+  if (glob.find('\\') != std::string_view::npos) {
+    texts_.File("*", rule);
+    return;
+  }
   const std::vector<std::string_view> components = Split(glob, '/');
   std::string wildcard;
   for (const std::string_view& component : components) {

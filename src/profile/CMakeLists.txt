@@ -21,11 +21,11 @@ foreach(file IN LISTS files)
 endforeach()
 file(CONFIGURE OUTPUT generated/embedded.cc CONTENT [[
 #include "embedded.h"
-std::span<const cordon::profile::Embedded> cordon::profile::EmbeddedProfiles() {
+namespace cordon::profile {
 using std::string_view_literals::operator""sv;
-static constexpr Embedded kAll[] = {
+constexpr Embedded kEmbedded[] = {
 @entries@};
-return kAll;
+std::span<const Embedded> EmbeddedProfiles() { return kEmbedded; }
 }
 ]] @ONLY)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated/embedded.cc)

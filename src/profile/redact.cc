@@ -46,7 +46,7 @@ void BlankUrlPassword(std::string& text, std::vector<std::string>& secrets) {
 }
 
 void RedactValue(Json& value, std::string_view name, std::vector<std::string>& secrets) {
-  if (auto* text = value.get_ptr<Json::string_t*>()) return BlankUrlPassword(*text, secrets);
+  if (auto* text = value.get_ptr<Json::string_t*>()) BlankUrlPassword(*text, secrets);
   if (value.is_array()) {
     for (Json& item : value) RedactValue(item, name, secrets);
   }

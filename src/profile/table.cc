@@ -1,7 +1,6 @@
 #include "table.h"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include <fmt/format.h>
@@ -19,41 +18,41 @@ void Value::Reject(std::string_view complaint) const {
   reading_->error = Error{fmt::format("{}: {} {}", Place(), subject, complaint)};
 }
 
+bool Value::Expect(bool holds, std::string_view complaint) const {
+  if (!holds) Reject(complaint);
+  return holds;
+}
+
 void Value::To(bool& out) const {
-  if (!json_->is_boolean()) return Reject("must be true or false, without quotes");
-  out = json_->get<bool>();
+  if (Expect(json_->is_boolean(), "must be true or false, without quotes")) json_->get_to(out);
 }
 
 void Value::To(std::string& out) const {
-  if (!json_->is_string()) return Reject("must be text, in quotes");
-  out = json_->get<std::string>();
-  if (out.find('\0') != std::string::npos) Reject("must not hold a NUL character");
+  if (!Expect(json_->is_string(), "must be text, in quotes")) return;
+  json_->get_to(out);
+  Expect(out.find('\0') == std::string::npos, "must not hold a NUL character");
 }
 
 void Value::To(std::uint64_t& out) const {
-  if (!json_->is_number_integer() || json_->get<std::int64_t>() < 0) {
-    return Reject("must be a whole number, not negative and without quotes");
-  }
-  out = json_->get<std::uint64_t>();
+  const bool whole = json_->is_number_integer() && json_->get<std::int64_t>() >= 0;
+  if (Expect(whole, "must be a whole number, not negative and without quotes")) json_->get_to(out);
 }
 
 void Value::To(int& out) const {
   std::uint64_t wide = 0;
   To(wide);
-  if (!std::in_range<int>(wide)) return Reject("is too large");
-  out = static_cast<int>(wide);
+  if (Expect(std::in_range<int>(wide), "is too large")) out = static_cast<int>(wide);
 }
 
 void Value::To(double& out) const {
-  if (!json_->is_number() || json_->get<double>() < 0) {
-    return Reject("must be a number, not negative and without quotes");
-  }
-  out = json_->get<double>();
+  const bool amount = json_->is_number() && json_->get<double>() >= 0;
+  if (Expect(amount, "must be a number, not negative and without quotes")) json_->get_to(out);
 }
 
 void Value::To(Duration& out) const {
-  if (!json_->is_string()) return Reject(R"(must be a duration with a unit, such as "30m")");
-  Take(ParseDuration(Text()), out);
+  if (Expect(json_->is_string(), R"(must be a duration with a unit, such as "30m")")) {
+    Take(ParseDuration(Text()), out);
+  }
 }
 
 std::uint64_t Value::Size() const {
@@ -101,10 +100,7 @@ std::vector<Value> Value::OneOrMore() const {
 
 std::vector<std::pair<std::string, Value>> Value::Members() const {
   std::vector<std::pair<std::string, Value>> members;
-  if (!json_->is_object()) {
-    Reject("must be a table");
-    return members;
-  }
+  if (!Expect(json_->is_object(), "must be a table")) return members;
   for (auto& [key, member] : json_->get_ref<Json::object_t&>()) {
     members.emplace_back(key, MemberValue(key, member));
   }
@@ -112,7 +108,7 @@ std::vector<std::pair<std::string, Value>> Value::Members() const {
 }
 
 void Value::AsTable(const TableReader& read) const {
-  if (!json_->is_object()) return Reject("must be a table");
+  if (!Expect(json_->is_object(), "must be a table")) return;
   Table table(*this);
   read(table);
   table.Finish();
@@ -159,9 +155,10 @@ void Table::Finish() const {
   if (value_.reading_->error) return;
   for (auto& [key, member] : value_.json_->get_ref<Json::object_t&>()) {
     if (std::ranges::find(known_, key) != known_.end()) continue;
-    return value_.MemberValue(key, member)
+    value_.MemberValue(key, member)
         .Reject(
             fmt::format("is an unknown key; the nearest valid one is `{}`", Nearest(key, known_)));
+    return;
   }
   if (!complaint_.empty()) value_.Reject(complaint_);
 }

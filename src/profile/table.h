@@ -45,8 +45,11 @@ class Value {
   // Stores the value of `result`, or rejects with its error.
   template <typename T, typename Out>
   void Take(Result<T> result, Out& out) const {
-    if (!result) return Reject("is not valid: " + result.error().message);
-    out = std::move(*result);
+    if (result) {
+      out = std::move(*result);
+    } else {
+      Reject("is not valid: " + result.error().message);
+    }
   }
 
   void To(bool& out) const;
@@ -94,6 +97,8 @@ class Value {
  private:
   friend class Table;
 
+  // Rejects unless `holds`, and returns it.
+  bool Expect(bool holds, std::string_view complaint) const;
   std::optional<std::size_t> Choose(std::span<const std::string_view> names) const;
   Value MemberValue(const std::string& key, Json& member) const;
 

@@ -132,7 +132,7 @@ TEST_F(Loading, SourcesNameEachFileWithItsOwnerAndDigest) {
 
 TEST_F(Loading, AFileAsPeopleSaveItMeansWhatTheCleanOneDoes) {
   const Profile profile =
-      Must(LoadText("\xEF\xBB\xBF[worktree]\r\nwritable = ['./src/', 'a//b', './']\r\n"
+      Must(LoadText("\xEF\xBB\xBF[worktree]\r\nwritable = ['./src/', 'a//b/**', './']\r\n"
                     "[limits]\r\nmemory = '512MiB'\r\ntime = '1h30m'\r\nspend_usd = 5"));
   EXPECT_THAT(profile.worktree.writable, ElementsAre("src", "a/b", "."));
   EXPECT_EQ(profile.limits.memory, 512 << 20);
@@ -158,6 +158,8 @@ TEST_F(Loading, ErrorsNameTheLineAndTheFix) {
       {"[limits]\nmemory = 0", ":2: `limits.memory` must be more than zero"},
       {"[limits]\nspend_usd = nan", ":2: a number must be finite"},
       {"[worktree]\nwritable = [\n'a',\n'../b']", ":4: `worktree.writable` cannot have"},
+      {"[worktree]\nwritable = ['*.md']", "not globs"},
+      {"[worktree]\nprotect = ['a[']", ":2: `worktree.protect` is not valid"},
       {"[worktree]\nwritable = ['/etc']", "relative to the worktree"},
       {"\n\ntime = 30m", ":3: not valid TOML"},
       {"[[\n", ":1: not valid TOML"},

@@ -27,7 +27,10 @@ Result<int> ListProfiles(bool json) {
 }
 
 void ShowProfile(const profile::Profile& loaded, bool json) {
-  if (json) return PrintJsonLine(loaded.resolved);
+  if (json) {
+    PrintJsonLine(loaded.resolved);
+    return;
+  }
   for (const profile::Source& source : loaded.sources) PrintLine("# " + Printable(source.path));
   Print(Printable(profile::FormatToml(loaded.resolved), Newlines::kKeep));
 }

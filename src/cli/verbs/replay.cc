@@ -18,15 +18,16 @@ std::string VerdictText(const policy::Opinion& opinion) {
 void PrintChangedVerdict(const journal::ChangedVerdict& change, bool json) {
   const Json& record = *change.record;
   if (json) {
-    return PrintJsonLine({{"seq", Member(record, "seq")},
-                          {"kind", record.value("kind", "tool_result")},
-                          {"tool", Member(record, "tool")},
-                          {"input", Member(record, "input")},
-                          {"recorded", VerdictText(change.before)},
-                          {"recorded_rule", change.before.rule},
-                          {"verdict", VerdictText(change.after)},
-                          {"rule", change.after.rule},
-                          {"reason", change.after.reason}});
+    PrintJsonLine({{"seq", Member(record, "seq")},
+                   {"kind", record.value("kind", "tool_result")},
+                   {"tool", Member(record, "tool")},
+                   {"input", Member(record, "input")},
+                   {"recorded", VerdictText(change.before)},
+                   {"recorded_rule", change.before.rule},
+                   {"verdict", VerdictText(change.after)},
+                   {"rule", change.after.rule},
+                   {"reason", change.after.reason}});
+    return;
   }
   const std::string what = record.contains("input") ? Dump(record["input"]) : "(its result)";
   PrintLine(Printable(fmt::format("{:>5}  {} -> {}  {} {}", Dump(Member(record, "seq")),
