@@ -22,7 +22,11 @@ void VisitObjects(Node& node, const std::function<bool(Node&)>& visit) {
   if (node.is_array()) {
     for (Node& item : node.get_array()) VisitObjects(item, visit);
   } else if (node.is_object() && visit(node)) {
-    for (auto& member : node.get_object()) VisitObjects(member.value(), visit);
+    for (auto& member : node.get_object()) {
+      // The provider reads a call's arguments and a tool's schema as text, whatever they look like.
+      if (IsOneOf(member.key(), {"input", "arguments", "input_schema", "parameters"})) continue;
+      VisitObjects(member.value(), visit);
+    }
   }
 }
 

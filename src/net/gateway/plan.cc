@@ -32,7 +32,12 @@ std::vector<journal::Control> ListGatewayControls(const GatewaySettings* setting
     models = Join(profile.models, ", ");
     if (profile.record) record = "every request and reply";
     if (!profile.redact.empty()) redaction = fmt::format("patterns: {}", profile.redact.size());
-    if (settings->check_hooks) hooks = "the harness's call ids are the model's";
+    if (settings->check_hooks) {
+      hooks =
+          profile.provider == profile::Provider::kOpenAi
+              ? "the model's direct calls only: those made by a code-mode script cannot be matched"
+              : "the harness's call ids are the model's";
+    }
   }
   std::vector<journal::Control> controls = {
       GatewayControl("model_gateway", "loopback port", endpoint),

@@ -77,8 +77,11 @@ Async<bool> Relay::Run(const Fields& fields) {
 
 void Relay::Abandon(std::string why) {
   if (!settle_) return;
-  if (upstream_) upstream_->Abort({.message = why});
-  turn_.error = std::move(why);
+  // Clients hang up on seeing the last event, which is no reason to lose a kept connection.
+  if (turn_.end != TurnEnd::kComplete) {
+    upstream_->Abort({.message = why});
+    if (turn_.error.empty()) turn_.error = std::move(why);
+  }
   End(turn_.end);
 }
 

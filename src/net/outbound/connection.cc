@@ -107,7 +107,9 @@ Async<Result<std::size_t>> Connection::Read(std::span<char> buffer) {
   auto reading =
       tls_ ? tls_->stream.async_read_some(into, kAwait) : socket_.async_read_some(into, kAwait);
   const auto [error, size] = co_await std::move(reading);
-  if (aborted_ || (error && error != asio::error::eof)) co_return Fault(error, "cannot read");
+  // Many servers close with no TLS alert. HTTP's own framing shows what was cut short.
+  const bool closed = error == asio::error::eof || error == asio::ssl::error::stream_truncated;
+  if (aborted_ || (error && !closed)) co_return Fault(error, "cannot read");
   co_return size;
 }
 

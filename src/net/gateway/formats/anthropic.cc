@@ -46,7 +46,7 @@ bool VetBlock(Draft& draft, const Node& block) {
     const std::string name = ProviderToolName(At(block, {"definition"}));
     if (!name.empty()) draft.RequireTool(name);
   }
-  return !IsOneOf(type, {"tool_use", "tool_definition"});
+  return type != "tool_definition";
 }
 
 void VetContext(Draft& draft) {
@@ -132,18 +132,15 @@ void Absorb(const Node& event, Reply& reply) {
   const std::string_view type = TextAt(event, {"type"});
   if (type == "message_start") {
     reply.document = At(event, {"message"});
+    // This first count must not pass for the last.
+    Ensure(reply.document, {"usage", "output_tokens"}) = nullptr;
   } else if (type.starts_with("content_block_")) {
     AbsorbBlockEvent(type, event, reply);
-  } else if (type == "message_delta") {
-    if (reply.HasRoomFor(event) || At(reply.document, {"stop_reason"}).is_null()) {
-      Overlay(reply.document, At(event, {"delta"}));
-      // Its counts are totals so far. Without them, those of message_start would pass for final.
-      Node& usage = Ensure(reply.document, {"usage"});
-      Ensure(usage, {"output_tokens"}) = nullptr;
-      Overlay(usage, At(event, {"usage"}));
-    }
+  } else if (type == "message_delta" && reply.HasRoomFor(event)) {
+    Overlay(reply.document, At(event, {"delta"}));
+    Overlay(Ensure(reply.document, {"usage"}), At(event, {"usage"}));
   } else if (type == "message_stop") {
-    reply.finished = !At(reply.document, {"stop_reason"}).is_null();
+    reply.finished = true;
   } else if (type == "error") {
     reply.error = Serialize(At(event, {"error"}));
   }
