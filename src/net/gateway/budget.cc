@@ -5,9 +5,15 @@
 namespace cordon::net {
 namespace {
 
-// Harnesses ask for a model's whole output limit, and use a small part of it. A request that can
-// be given this much does not wait for others to hand back what they have reserved.
-constexpr std::uint64_t kAmpleOutput = 16'000;
+// Harnesses ask for a model's whole output limit and use a small part of it. Given all that they
+// ask, one or two requests would reserve a whole budget while the rest waited. So each gets a share
+// of what is available, though never less than is ample for a reply.
+struct Share {
+  double fraction;
+  std::uint64_t ample_tokens;
+};
+constexpr Share kShareAlone{0.5, 32'000};
+constexpr Share kShareAmongOthers{0.25, 16'000};
 
 }  // namespace
 
@@ -28,14 +34,17 @@ void Budget::Settle(const Reservation& reservation, double charged) {
 std::optional<std::uint64_t> Budget::TokensFor(const Demand& demand) const {
   if (!cap_) return demand.wanted;
   const double available = *cap_ - charged_ - reserved_;
-  if (demand.Cost(demand.wanted) <= available) return demand.wanted;
+  if (demand.Cost(demand.least) > available) return std::nullopt;
+  if (demand.usd_per_token == 0) return demand.wanted;
 
-  const std::uint64_t floor = IsIdle() ? demand.least : std::max(demand.least, kAmpleOutput);
-  if (demand.Cost(floor) > available) return std::nullopt;
-  const auto affordable =
-      static_cast<std::uint64_t>((available - demand.input_usd) / demand.usd_per_token);
-  // Where requests come in parallel, more are likely to follow.
-  return std::max(floor, IsIdle() ? affordable : affordable / 3);
+  const double affordable = std::min((available - demand.input_usd) / demand.usd_per_token, 1e12);
+  const Share share = IsIdle() ? kShareAlone : kShareAmongOthers;
+  const auto portion = static_cast<std::uint64_t>(affordable * share.fraction);
+  const std::uint64_t tokens =
+      std::clamp(std::max(portion, share.ample_tokens), demand.least, demand.wanted);
+  if (demand.Cost(tokens) <= available) return tokens;
+  if (!IsIdle()) return std::nullopt;
+  return std::max(demand.least, static_cast<std::uint64_t>(affordable));
 }
 
 }  // namespace cordon::net

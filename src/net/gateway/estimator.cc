@@ -13,22 +13,20 @@ constexpr std::int64_t kHiddenPromptTokens = 1'000;
 // What a provider's own tools are taken to add to a request. Nothing enforces it.
 constexpr std::uint64_t kProviderToolTokens = 200'000;
 constexpr std::uint64_t kProviderToolSearches = 20;
-constexpr std::size_t kMaxRemembered = 200'000;
+constexpr std::size_t kMaxRemembered = 100'000;
 
 // Harnesses move their cache marks from turn to turn, which changes no token.
-std::string WithoutCacheMarks(Node item) {
-  if (Node* content = Find(item, {"content"}); content != nullptr && content->is_array()) {
-    for (Node& block : content->get_array()) {
-      if (block.is_object()) block.get_object().erase("cache_control");
-    }
+std::string WithoutCacheMarks(const Node& item) {
+  const auto marked = [](const Node& block) { return !At(block, {"cache_control"}).is_null(); };
+  if (std::ranges::none_of(ItemsAt(item, {"content"}), marked)) return Serialize(item);
+  Node copy = item;
+  for (Node& block : EnsureList(copy, {"content"})) {
+    if (marked(block)) block.get_object().erase("cache_control");
   }
-  return Serialize(item);
+  return Serialize(copy);
 }
 
-struct Prefix {
-  std::string digest;
-  std::int64_t tokens = 0;  // as RoughPrompt counts them, or fewer
-};
+}  // namespace
 
 std::vector<Prefix> ListPrefixes(const Draft& draft, const Format& format) {
   // These fields decide how much of a conversation the model is shown.
@@ -39,6 +37,7 @@ std::vector<Prefix> ListPrefixes(const Draft& draft, const Format& format) {
   Prefix prefix{.digest = Sha256Hex(settings)};
   std::vector<Prefix> prefixes;
   for (const Node& item : ItemsAt(draft.body, {format.conversation})) {
+    if (prefixes.size() == kMaxRemembered) break;
     const std::string text = WithoutCacheMarks(item);
     prefix.digest = Sha256Hex(prefix.digest + text);
     prefix.tokens += std::ssize(text) + draft.needs.item_corrections.at(prefixes.size());
@@ -47,42 +46,29 @@ std::vector<Prefix> ListPrefixes(const Draft& draft, const Format& format) {
   return prefixes;
 }
 
-}  // namespace
-
-std::uint64_t Estimator::RoughPrompt(const Draft& draft, std::size_t size) const {
-  const Needs& needs = draft.needs;
-  const std::int64_t correction =
+std::uint64_t Estimator::Prompt(const Needs& needs, std::size_t size,
+                                std::span<const Prefix> prefixes) const {
+  const std::int64_t by_size =
       std::accumulate(needs.item_corrections.begin(), needs.item_corrections.end(),
-                      needs.correction + kHiddenPromptTokens);
-  const auto held = conversations_.find(needs.continues);
-  return std::max<std::int64_t>(static_cast<std::int64_t>(size) + correction, 0) +
-         (held == conversations_.end() ? 0 : held->second);
-}
-
-std::uint64_t Estimator::ClosePrompt(const Draft& draft, const Format& format,
-                                     std::size_t size) const {
-  const auto rough = static_cast<std::int64_t>(RoughPrompt(draft, size));
-  std::int64_t best = rough;
-  if (prefixes_.empty() || draft.needs.item_corrections.size() > kMaxRemembered) return best;
-  for (const Prefix& prefix : ListPrefixes(draft, format)) {
+                      static_cast<std::int64_t>(size) + needs.correction + kHiddenPromptTokens);
+  std::int64_t best = by_size;
+  for (const Prefix& prefix : prefixes) {
     const auto measured = prefixes_.find(prefix.digest);
     if (measured == prefixes_.end()) break;
-    best = std::min(best, rough - prefix.tokens + static_cast<std::int64_t>(measured->second));
+    best = std::min(best, by_size - prefix.tokens + static_cast<std::int64_t>(measured->second));
   }
-  return best;
+  const auto held = conversations_.find(needs.continues);
+  return std::max(best, kHiddenPromptTokens) + (held == conversations_.end() ? 0 : held->second);
 }
 
-void Estimator::NoteReply(const Digest& digest) {
-  if (!digest.usage || digest.id.empty()) return;
-  conversations_[digest.id] = digest.usage->Prompt() + digest.usage->output;
-}
-
-void Estimator::NotePrompt(const Draft& draft, const Format& format, std::uint64_t tokens) {
-  const Needs& needs = draft.needs;
-  if (needs.pruned || needs.passes > 1 || needs.item_corrections.size() > kMaxRemembered) return;
+void Estimator::Learn(const Needs& needs, std::span<const Prefix> prefixes, const Digest& reply) {
+  if (!reply.usage) return;
+  const std::uint64_t tokens = reply.usage->Prompt();
+  if (!reply.id.empty()) conversations_[reply.id] = tokens + reply.usage->output;
+  if (tokens == 0 || needs.pruned || needs.passes > 1) return;
   if (prefixes_.size() > kMaxRemembered) prefixes_.clear();
-  for (Prefix& prefix : ListPrefixes(draft, format)) {
-    std::uint64_t& fewest = prefixes_.try_emplace(std::move(prefix.digest), tokens).first->second;
+  for (const Prefix& prefix : prefixes) {
+    std::uint64_t& fewest = prefixes_.try_emplace(prefix.digest, tokens).first->second;
     fewest = std::min(fewest, tokens);
   }
 }

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -11,24 +12,29 @@
 
 namespace cordon::net {
 
-// Bounds what a request can cost, with no tokeniser. A token is at least one byte, which is true
-// but about four times too much; so what the provider has counted once stands for itself after.
+// A conversation as far as one of its items.
+struct Prefix {
+  std::string digest;
+  std::int64_t tokens = 0;  // what its size allows for
+};
+
+std::vector<Prefix> ListPrefixes(const Draft& draft, const Format& format);
+
+// Bounds a request's tokens, with no tokeniser. A token is at least one byte, which is true but
+// about four times too much; so a prefix that the provider has counted once is not guessed again.
 class Estimator {
  public:
   // Whether this run was given the reply, which a request may then continue.
   bool Knows(const std::string& reply_id) const { return conversations_.contains(reply_id); }
 
-  // From the request's size alone.
-  std::uint64_t RoughPrompt(const Draft& draft, std::size_t size) const;
-  // Slower, and lower when the request extends one that was measured.
-  std::uint64_t ClosePrompt(const Draft& draft, const Format& format, std::size_t size) const;
+  std::uint64_t Prompt(const Needs& needs, std::size_t size,
+                       std::span<const Prefix> prefixes) const;
 
-  void NoteReply(const Digest& digest);
-  void NotePrompt(const Draft& draft, const Format& format, std::uint64_t tokens);
+  void Learn(const Needs& needs, std::span<const Prefix> prefixes, const Digest& reply);
 
  private:
   std::unordered_map<std::string, std::uint64_t> conversations_;  // tokens, by reply id
-  // By the digest of a conversation's start: the fewest tokens of a prompt that held it.
+  // By a prefix's digest: the fewest tokens of a prompt that held it.
   std::unordered_map<std::string, std::uint64_t> prefixes_;
 };
 

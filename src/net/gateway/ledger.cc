@@ -95,7 +95,11 @@ std::optional<Refusal> Ledger::Price(Turn& turn) const {
   if (turn.route.billing == Billing::kFree) return std::nullopt;
   const Draft& draft = turn.draft;
   if (draft.needs.unpriced.empty()) turn.tariff = FindTariff(settings_.profile.prices, draft.model);
-  if (turn.tariff || !settings_.cap) return std::nullopt;
+  if (!settings_.cap) return std::nullopt;
+  if (turn.tariff) {
+    turn.prefixes = ListPrefixes(draft, *turn.route.format);
+    return std::nullopt;
+  }
 
   Refusal refusal{Trouble::kForbidden, "gateway-price"};
   if (draft.needs.unpriced.empty()) {
@@ -120,9 +124,9 @@ std::optional<std::string> Ledger::FindBypass(const Turn& turn, const Overseer& 
 }
 
 bool Ledger::Reserve(Turn& turn) {
-  const Format& format = *turn.route.format;
   if (turn.tariff) {
-    const std::uint64_t prompt = estimator_.ClosePrompt(turn.draft, format, turn.text.size());
+    const std::uint64_t prompt =
+        estimator_.Prompt(turn.draft.needs, turn.text.size(), turn.prefixes);
     turn.demand = WorstCase(turn.draft.needs, *turn.tariff, prompt);
     if (turn.route.billing == Billing::kNoOutputLimit || !settings_.endpoint.takes_output_limit) {
       turn.demand.least = turn.demand.wanted = turn.tariff->max_output;
@@ -132,7 +136,7 @@ bool Ledger::Reserve(Turn& turn) {
   if (!reservation) return false;
   turn.reservation = *reservation;
   if (WasLowered(turn)) {
-    format.limit_output(turn.draft, reservation->tokens);
+    turn.route.format->limit_output(turn.draft, reservation->tokens);
     turn.text = Serialize(turn.draft.body);
   }
   return true;
@@ -168,10 +172,7 @@ void Ledger::Remember(const Turn& turn, const Digest& digest) {
   if (settings_.check_hooks) proposed_calls_.insert(digest.call_ids.begin(), digest.call_ids.end());
   if (turn.end != TurnEnd::kComplete || turn.route.billing == Billing::kFree) return;
   last_reply_cut_short_ = digest.hit_output_limit && WasLowered(turn);
-  estimator_.NoteReply(digest);
-  if (settings_.cap && digest.usage && digest.usage->Prompt() > 0) {
-    estimator_.NotePrompt(turn.draft, *turn.route.format, digest.usage->Prompt());
-  }
+  estimator_.Learn(turn.draft.needs, turn.prefixes, digest);
 }
 
 journal::Record Ledger::Settle(const Turn& turn) {

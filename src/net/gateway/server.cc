@@ -23,8 +23,7 @@ Async<void> Linger(Connection& worker) {
   std::ignore = worker.socket().shutdown(asio::socket_base::shutdown_send, ignored);
   worker.ExpireAfter(kLingerTime);
   std::string discarded(16 << 10, '\0');
-  while ((co_await worker.Read(discarded)).value_or(0) > 0) {
-  }
+  for (Result<std::size_t> size = 1; size.value_or(0) > 0;) size = co_await worker.Read(discarded);
 }
 
 bool Presents(const Head& head, const std::string& key) {
@@ -91,8 +90,8 @@ Async<void> Gateway::Server::Accept(std::shared_ptr<Server> self) {
 }
 
 Async<void> Gateway::Server::Attend(std::shared_ptr<Server> self, Worker worker) {
-  while (co_await self->Serve(*worker)) {
-  }
+  // g++ 12 miscompiles a co_await in a condition (GCC bug 106188).
+  for (bool usable = true; usable;) usable = co_await self->Serve(*worker);
   co_await Linger(*worker);
   self->workers_.erase(worker);
 }

@@ -4,11 +4,13 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "cordon/base/names.h"
 #include "cordon/journal/records.h"
 #include "gateway/budget.h"
 #include "gateway/draft.h"
+#include "gateway/estimator.h"
 #include "gateway/reply.h"
 #include "gateway/routes.h"
 
@@ -35,6 +37,7 @@ struct Turn {
   Json redactions;
 
   std::optional<Tariff> tariff;
+  std::vector<Prefix> prefixes;  // only under a cap
   Demand demand;
   Reservation reservation;
   std::optional<journal::Seq> decision;
