@@ -15,6 +15,7 @@ constexpr int kMaxLinks = 40;  // the kernel's MAXSYMLINKS
 // Each lookup walks from the root, so these bound the work that one crafted path can cause.
 constexpr int kMaxLookups = 1024;
 constexpr int kMaxLevels = 256;
+constexpr int kMaxFoldQuestions = 32;
 
 bool IsNumber(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
@@ -137,9 +138,10 @@ std::optional<std::string_view> BelowRoot(std::string_view path, const Context& 
   return rest.starts_with('/') ? rest.substr(1) : rest;
 }
 
-// ext4 and f2fs set folding for each directory, so every one on the way to `rest` is asked.
+// ext4 and f2fs set folding for each directory, so every one on the way to `rest` is asked. Past
+// the limit, folding is the safe guess.
 bool FoldsOnTheWay(std::string directory, std::string_view rest, const View& view) {
-  while (!view.FoldsCase(directory)) {
+  for (int asked = 0; asked < kMaxFoldQuestions && !view.FoldsCase(directory); ++asked) {
     const std::string_view name = TakeComponent(rest);
     if (rest.empty()) return false;
     directory.append(directory.ends_with('/') ? "" : "/").append(name);

@@ -160,9 +160,12 @@ Outcome Interpreter::RunCase(const Node& node, const State& state) {
 template <typename Body>
 State Interpreter::CatchJumps(Body body) {
   const std::optional<State> outer = std::exchange(jumps_, std::nullopt);
+  ++catchers_;
   State after = body();
+  --catchers_;
   if (jumps_) after = Merge(after, *jumps_);
   if (outer) jumps_ = jumps_ ? Merge(*outer, *jumps_) : outer;
+  if (catchers_ == 0) jumps_.reset();
   return after;
 }
 
@@ -195,23 +198,23 @@ Outcome Interpreter::RunFor(const Node& node, State state) {
   if (items.empty() || items.size() > kMaxUnrolled || !budget_.Ample()) {
     items = {Field::Unknown("", true)};
   }
-  for (const Field& item : items) {
-    const auto pass = [&](State before) {
-      SetVariable(node.name, item, before);
-      return Run(node.children.front(), before).Either();
-    };
-    if (item.literal()) {
-      ++loops_;
-      const State before = state;
-      state = CatchJumps([&] { return pass(before); });
-      --loops_;
-    } else {
-      state = Repeat(std::move(state), pass);
-    }
-    // After a `break` the later items never run.
-    if (jumps_ && &item != items.data()) state = Merge(state, *jumps_);
-  }
-  return Outcome(state);
+  // Jumps are caught around the whole loop too, since after a `break` the later items never run.
+  return Outcome(CatchJumps([&] {
+    for (const Field& item : items) state = RunForItem(node, item, state);
+    return state;
+  }));
+}
+
+State Interpreter::RunForItem(const Node& node, const Field& item, const State& state) {
+  const auto pass = [&](State before) {
+    SetVariable(node.name, item, before);
+    return Run(node.children.front(), before).Either();
+  };
+  if (!item.literal()) return Repeat(state, pass);
+  ++loops_;
+  State after = CatchJumps([&] { return pass(state); });
+  --loops_;
+  return after;
 }
 
 Outcome Interpreter::CallFunction(Function& function, Fields arguments, State state) {

@@ -89,6 +89,7 @@ Pieces Interpreter::Substitute(const Word& word, State& state) {
   Pieces pieces;
   for (const Part& part : word.parts) {
     const std::size_t before = pieces.size();
+    if (part.may_be_misread) findings_.AddUnknown("how bash 5.2 misreads '{}'", part.text);
     switch (part.kind) {
       case Part::Kind::kText:
         pieces.push_back({part.quoted ? Piece::Kind::kLiteral : Piece::Kind::kBare, part.text});

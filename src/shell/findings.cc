@@ -11,6 +11,8 @@ namespace cordon::shell {
 namespace {
 
 constexpr std::size_t kMaxUnknowns = 32;
+// Each pattern costs the caller a search of the tree.
+constexpr int kMaxPatterns = 128;
 constexpr std::size_t kMaxSubjectLength = 80;
 
 // A pattern such as `pus?` can turn into a subcommand or an option. One with a dot or slash cannot.
@@ -78,15 +80,19 @@ void Findings::AddTarget(const Field& file, Use use, const State& state) {
     if (changes && !file.Within().empty()) AddPath({std::string(file.Within()), Use::kWrite});
     return;
   }
-  for (const Place& place : state.places()) {
-    if (name->anchored && !place.if_missing.empty() && &place != state.places().data()) continue;
-    if (!name->anchored && place.directory.empty()) {
-      if (changes) AddUnknown("the directory in which '{}' is changed", file.text());
-    } else if (changes || place.if_missing.empty()) {
-      const std::string_view if_missing = name->anchored ? "" : place.if_missing;
-      AddPath({PathFrom(place.directory, *name), use, name->pattern, std::string(if_missing)});
-    }
+  if (name->anchored) return AddPath({name->path, use, name->pattern});
+  for (const Place& place : state.places()) AddRelative(*name, use, place);
+}
+
+void Findings::AddRelative(const FileName& name, Use use, const Place& place) {
+  const bool changes = use != Use::kRead;
+  // For a shell on Windows, a leading backslash starts from the top of the drive.
+  const bool rooted = name.path.starts_with('\\') && !name.pattern && place.directory != ".";
+  if (changes && (rooted || place.directory.empty())) {
+    AddUnknown("the directory in which '{}' is changed", name.path);
   }
+  if (place.directory.empty() || (!changes && !place.if_missing.empty())) return;
+  AddPath({PathFrom(place.directory, name), use, name.pattern, std::string(place.if_missing)});
 }
 
 void Findings::AddPath(Target target) {
@@ -100,7 +106,11 @@ void Findings::AddPath(Target target) {
   if (target.use == Use::kRemove) removed_.insert(CollapseDots(target.path));
   std::string key = target.path + '\0' + target.if_missing;
   key += {static_cast<char>(target.use), static_cast<char>(target.pattern)};
-  if (seen_targets_.insert(std::move(key)).second) analysis_.targets.push_back(std::move(target));
+  if (!seen_targets_.insert(std::move(key)).second) return;
+  if (target.pattern && ++patterns_ > kMaxPatterns) {
+    return AddUnknown("which files '{}' matches, after so many other patterns", target.path);
+  }
+  analysis_.targets.push_back(std::move(target));
 }
 
 void Findings::FollowLinks(const Target& target) {

@@ -48,6 +48,7 @@ class Findings {
   Analysis Finish() && { return std::move(analysis_); }
 
  private:
+  void AddRelative(const FileName& name, Use use, const Place& place);
   void AddPath(Target target);
   void FollowLinks(const Target& target);
   bool MayMatchUnseen(std::string_view pattern) const;
@@ -62,6 +63,7 @@ class Findings {
   std::map<std::string, std::string, std::less<>> links_;
   std::set<std::string, std::less<>> authored_;
   std::set<std::string, std::less<>> removed_;
+  int patterns_ = 0;
   bool written_ = false;
   bool file_as_input_ = false;
   bool input_renumbered_ = false;

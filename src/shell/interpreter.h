@@ -67,6 +67,7 @@ class Interpreter {
   Outcome RunIf(const Node& node, State state);
   Outcome RunCase(const Node& node, const State& state);
   Outcome RunFor(const Node& node, State state);
+  State RunForItem(const Node& node, const Field& item, const State& state);
   template <typename Pass>
   State Repeat(State state, Pass pass);
   template <typename Body>
@@ -120,6 +121,7 @@ class Interpreter {
   std::optional<State> exits_;
   int loops_ = 0;
   int calls_ = 0;
+  int catchers_ = 0;
   // Of the running functions.
   std::vector<std::string_view> locals_;
 };

@@ -76,7 +76,9 @@ Node Parser::ParseList() {
 Node Parser::ParseStatement() {
   Node statement = ParseAndOr();
   if (cursor_.Take("&")) return Enclose(Node::Kind::kSubshell, std::move(statement));
-  if (!AtListEnd() && cursor_.Peek() != '\n') Expect(";");
+  if (AtListEnd() || cursor_.Peek() == '\n') return statement;
+  Expect(";");
+  substitution_.may_be_misread |= substitution_.has_here_document;
   return statement;
 }
 

@@ -71,13 +71,13 @@ Part Parser::TakeBackquoted(bool in_double_quotes) {
 // What follows "$(", "<(" or ">(". Here-documents begun outside wait for a newline outside.
 Part Parser::TakeSubstitution(Part::Kind kind) {
   std::vector<HereDocument> outer = std::exchange(awaited_, {});
-  const bool was_in_substitution = std::exchange(in_substitution_, true);
+  const Substitution enclosing = std::exchange(substitution_, {.open = true});
   auto inner = std::make_shared<Node>(ParseList());
   if (!awaited_.empty()) Reject();
   Expect(")");
-  in_substitution_ = was_in_substitution;
+  const bool may_be_misread = std::exchange(substitution_, enclosing).may_be_misread;
   awaited_ = std::move(outer);
-  return {.kind = kind, .inner = std::move(inner)};
+  return {.kind = kind, .inner = std::move(inner), .may_be_misread = may_be_misread};
 }
 
 // "((" begins arithmetic only if "))" ends it. Otherwise it is read again, as two subshells.

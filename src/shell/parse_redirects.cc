@@ -90,6 +90,7 @@ void Parser::AwaitHereDocument(const Redirect& redirect, bool strips_tabs) {
     document.delimiter += part.text;
     if (part.quoted) document.expands = false;
   }
+  substitution_.has_here_document = true;
   awaited_.push_back(std::move(document));
 }
 
@@ -114,7 +115,7 @@ std::string Parser::ReadHereText(const HereDocument& document) {
     const std::string_view line = std::string_view(whole).substr(tabs);
     if (line == document.delimiter || whole == document.delimiter) break;
     // Within $(...) bash also ends the text at a delimiter that has a ")" later on its line.
-    if (in_substitution_ && line.starts_with(document.delimiter) &&
+    if (substitution_.open && line.starts_with(document.delimiter) &&
         Contains(line.substr(document.delimiter.size()), ")")) {
       start.Skip(tabs);
       cursor_ = start;

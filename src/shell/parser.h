@@ -33,6 +33,13 @@ class Parser {
     std::shared_ptr<Word> text;
   };
 
+  // The innermost $(...) around the cursor.
+  struct Substitution {
+    bool open = false;
+    bool has_here_document = false;
+    bool may_be_misread = false;
+  };
+
   // parse_commands.cc
   void Reject();
   void Expect(std::string_view token);
@@ -87,7 +94,7 @@ class Parser {
   Cursor cursor_;
   Budget& budget_;
   std::vector<HereDocument> awaited_;
-  bool in_substitution_ = false;
+  Substitution substitution_;
   std::optional<std::string_view> error_;
 };
 

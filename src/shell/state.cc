@@ -45,6 +45,13 @@ const Pieces* State::Find(std::string_view name) const {
   return found == bindings_->end() ? nullptr : found->value.get();
 }
 
+// Each assignment makes a value of its own, so one that two states share comes from before they
+// parted.
+bool State::Shares(const Binding& binding) const {
+  return bindings_ &&
+         std::ranges::find(*bindings_, binding.value, &Binding::value) != bindings_->end();
+}
+
 void State::Bind(std::string_view name, Pieces value) {
   auto bindings = bindings_ ? *bindings_ : std::vector<Binding>();
   std::erase_if(bindings, [&](const Binding& binding) { return binding.name == name; });
@@ -89,9 +96,7 @@ State Merge(const State& a, const State& b) {
   }
   if (a.bindings_ && a.bindings_ != b.bindings_) {
     auto bindings = *a.bindings_;
-    std::erase_if(bindings, [&](const State::Binding& binding) {
-      return b.Find(binding.name) != binding.value.get();
-    });
+    std::erase_if(bindings, [&](const State::Binding& binding) { return !b.Shares(binding); });
     merged.bindings_ = std::make_shared<std::vector<State::Binding>>(std::move(bindings));
   }
   return merged;
@@ -99,9 +104,7 @@ State Merge(const State& a, const State& b) {
 
 bool State::Subsumes(const State& other) const {
   if (other.left) return true;
-  const auto kept = [&](const Binding& binding) {
-    return other.Find(binding.name) == binding.value.get();
-  };
+  const auto kept = [&](const Binding& binding) { return other.Shares(binding); };
   const auto covered = [&](const Place& place) {
     return HasPlace(places(), place) || HasPlace(places(), {.directory = {}});
   };

@@ -57,6 +57,8 @@ class State {
     std::shared_ptr<const Pieces> value;
   };
 
+  bool Shares(const Binding& binding) const;
+
   // Null until the first change of directory.
   std::shared_ptr<const std::vector<Place>> places_;
   std::shared_ptr<const std::vector<Binding>> bindings_;

@@ -27,6 +27,9 @@ struct Part {
   std::string_view name;
   // The script of kOutput and kPipe, or an expression that holds the expansions within the others.
   std::shared_ptr<const Node> inner;
+  // Bash 5.2 prints a substitution's script and reads that back, and loses a ";" that follows a
+  // here-document on the way, so that two commands become one.
+  bool may_be_misread = false;
 };
 
 struct Word {

@@ -220,6 +220,7 @@ TEST(Unknowns, WhatOnlyRunningCanTellIsMarked) {
                                            "test -v 'a[$(b)]'",
                                            "echo ${x@P}",
                                            "echo ${ a; }",
+                                           "a $(b <<E\nE\ngit; push)",
                                            "echo 'open",
                                            "if a; then b",
                                            "a )",

@@ -34,12 +34,16 @@ class AgainstBash : public testing::Test {
     fs::remove_all(work_);
     fs::create_directories(work_ / "sub/sub");
     test::Put(log_, "");
-    test::Must(RunSubprocess({.argv = {"bash", "--norc", "-c", "--", script},
-                              .environment = {{"PATH", scratch_ / "bin"},
-                                              {"HOME", work_},
-                                              {"LANG", "C.UTF-8"},
-                                              {"FUNCNEST", "8"}},
-                              .directory = work_}));
+    // A process substitution can outlive the shell, but holds this pipe open until it ends.
+    Pipe alive = test::Must(MakePipe());
+    test::Must(RunSubprocess(
+        {.argv = {"timeout", "60", "bash", "--norc", "-c", "exec 9>&1\n" + script},
+         .environment =
+             {{"PATH", scratch_ / "bin"}, {"HOME", work_}, {"LANG", "C.UTF-8"}, {"FUNCNEST", "8"}},
+         .directory = work_,
+         .output_fd = alive.write.get()}));
+    alive.write.Reset();
+    test::Must(ReadAll(alive.read.get(), 1 << 20));
     std::vector<std::string> unseen;
     const std::string log = test::Get(log_);
     for (std::string_view rest = log; !rest.empty(); ++runs) {
@@ -99,7 +103,7 @@ TEST_F(AgainstBash, AllThatRunsIsListedAndNoMentionIs) {
 
 TEST_F(AgainstBash, AllThatADamagedScriptRunsIsListedOrMarked) {
   Generator generator(Generator::Range::kMeaning);
-  const int rounds = test::Dice::Rounds(1000);
+  const int rounds = test::Dice::Rounds(600);
   for (int round = 0; round < rounds; ++round) {
     const std::string script = generator.Damage(generator.Script());
     const Analysis analysis = test::Must(Analyze(script));

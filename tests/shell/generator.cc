@@ -43,7 +43,8 @@ std::string Generator::List(int depth) {
   std::string list;
   for (std::size_t left = dice_.Below(2) + 1; left > 0; --left) {
     list += Statement(depth);
-    if (!list.ends_with('\n')) list += dice_.Pick({"; ", "\n", " # ; px '\n", ";\n\n"});
+    if (!list.ends_with('\n') || list.ends_with("\\\n"))
+      list += dice_.Pick({"; ", "\n", " # ; px '\n", ";\n\n"});
   }
   return list;
 }
@@ -54,33 +55,22 @@ std::string Generator::Statement(int depth) {
     return Fill(dice_.Pick({"cd sub", "cd missing", "cd sub && @S >../up@N", "cd sub || @S",
                             "if @S; then cd sub; fi", "cd sub && cd ..", "pushd sub && @S && popd",
                             "while @S; do @L break; done", "until pb; do @L break; done",
-                            "mkdir new@N; cd new@N", "env -C sub touch f@N", "@S >sub/f@N"}),
+                            "for ((n@N = 0; n@N < 1; n@N++)); do @L done", "mkdir new@N; cd new@N",
+                            "env -C sub touch f@N", "@S >sub/f@N"}),
                 depth);
   }
   return range_ != Range::kSyntax && dice_.OneIn(2) ? Meaning(depth) : Syntax(depth);
 }
 
 std::string Generator::Syntax(int depth) {
-  return Fill(dice_.Pick({"@S && @S",
-                          "@S || @S",
-                          "@S | @S",
-                          "@S &&\n@S || @S",
-                          "! @S",
-                          "( @L )",
-                          "{ @L }",
-                          "{ @L } >f@N",
-                          "@S & wait",
-                          "if @L then @L else @L fi",
-                          "if pb; then @L elif @S; then @L fi",
-                          "for i in a b; do @L done",
-                          "for ((n@N = 0; n@N < 1; n@N++)); do @L done",
-                          "case a in px) ;; a | b) @L ;& c) @L esac",
-                          "[[ -n @A && px < b ]]",
+  return Fill(dice_.Pick({"@S && @S", "@S || @S", "@S | @S", "@S &&\n@S || @S", "! @S", "( @L )",
+                          "{ @L }", "{ @L } >f@N", "@S & wait", "if @L then @L else @L fi",
+                          "if pb; then @L elif @S; then @L fi", "for i in a b; do @L done",
+
+                          "case a in px) ;; a | b) @L ;& c) @L esac", "[[ -n @A && px < b ]]",
                           "@S <<E@N\npx '$( @S)'\n  `@B` \\$(px)\nE@Nx\nE@N\n",
-                          "@S <<'E@N'\n$(px) `px` \\\nE@N\n",
-                          "@S <<-E@N && @S\n\t$(pc)\n\tE@N\n",
-                          "pa <<A@N <<\"B@N\"\n$(pb)\nA@N\n$(px)\nB@N\n",
-                          "list=(a @A\nb)"}),
+                          "@S <<'E@N'\n$(px) `px` \\\nE@N\n", "@S <<-E@N && @S\n\t$(pc)\n\tE@N\n",
+                          "pa <<A@N <<\"B@N\"\n$(pb)\nA@N\n$(px)\nB@N\n", "list=(a @A\nb)"}),
               depth);
 }
 

@@ -16,7 +16,7 @@ class Generator {
     // Also variables, functions, wrappers and nested shells. With no slash, cd or while, no damage
     // to such a script can make it write elsewhere or run for ever.
     kMeaning,
-    // Also changes of directory, and while loops.
+    // Also changes of directory, and loops with conditions.
     kEverything,
   };
 

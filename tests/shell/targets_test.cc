@@ -37,24 +37,26 @@ TEST(Targets, AfterExpansion) {
 }
 
 TEST(Targets, FollowTheDirectory) {
-  ExpectChanges({{"cd a && touch b /c", "a/b /c"},
-                 {"cd .. ; touch a", "../a"},
-                 {"cd a; touch ../b", "a/../b ../b?a"},
-                 {"cd a || exit; touch b", "a/b"},
-                 {"cd a || touch b", "b?a"},
-                 {"mkdir a; cd a; touch b; cd ..; touch c", "a a/b c"},
-                 {"rmdir a; cd a; touch b", "-a a/b b"},
-                 {"(cd ..); x=$(cd ..); cd .. & touch a", "a"},
-                 {"if a; then cd ..; fi; touch b", "../b b"},
-                 {"cd a && cd - && cd && touch b", "~/b"},
-                 {"pushd a && touch b && popd && touch c", "a/b c"},
-                 {"cd a/b/.. && touch c", "a/c"},
-                 {"cd -P a && cd .. && touch c", "a/../c"},
-                 {"eval cd ..; touch a", "../a"},
-                 {"sh -c 'cd ..'; touch a", "a"},
-                 {"env -C .. touch a", "../a"},
-                 {"cd \"$D\" && touch a /b", "/b ?"},
-                 {"CDPATH=/; cd a && touch b", "?"}});
+  ExpectChanges(
+      {{"cd a && touch b /c", "a/b /c"},
+       {"cd .. ; touch a", "../a"},
+       {"cd a; touch ../b", "a/../b ../b?a"},
+       {"cd a || exit; touch b", "a/b"},
+       {"cd a || touch b", "b?a"},
+       {"mkdir a; cd a; touch b; cd ..; touch c", "a a/b c"},
+       {"rmdir a; cd a; touch b", "-a a/b b"},
+       {"(cd ..); x=$(cd ..); cd .. & touch a", "a"},
+       {"if a; then cd ..; fi; touch b", "../b b"},
+       {"cd a && cd - && cd && touch b", "~/b"},
+       {"pushd a && touch b && popd && touch c", "a/b c"},
+       {"cd a/b/.. && touch c", "a/c"},
+       {"cd -P a && cd .. && touch c", "a/../c"},
+       {"for x in a; do continue; done; cd ..; for x in a b; do :; done; touch c", "../c"},
+       {"eval cd ..; touch a", "../a"},
+       {"sh -c 'cd ..'; touch a", "a"},
+       {"env -C .. touch a", "../a"},
+       {"cd \"$D\" && touch a /b", "/b ?"},
+       {"CDPATH=/; cd a && touch b", "?"}});
   EXPECT_THAT(ChangesOf("while a; do cd ..; done; touch b"), testing::EndsWith("?"));
   EXPECT_THAT(ChangesOf("f() { cd ..; return; cd /; }; f; touch a"), testing::HasSubstr("../a"));
   EXPECT_THAT(ChangesOf("for x in a b; do cd ..; break; cd /; done; touch a"),
@@ -68,6 +70,8 @@ TEST(Targets, OfFileTools) {
                  {"dd if=a of=~/b", "~/b"},
                  {"sed s/a/b/ c; sed -ni.bak p d; sed --in-pl -e p e", "d e"},
                  {"sed -n 's/a/b/w c' d", "c"},
+                 {"cc -Wno-error -fopenmp a.c -o b", "b"},
+                 {"sed \"$S\" a", "?"},
                  {"perl -pi -e a b", "b ?"},
                  {"sort a -o b; uniq c d; gzip e; gzip -c f", "b d e"},
                  {"tar xfC a.tar ..; tar -czf b.tgz c; tar tf d", "../. b.tgz"},
@@ -85,6 +89,7 @@ TEST(Targets, OfCopiesIncludeTheNameInsideADirectory) {
                  {"cp -t .. a; install -m755 b c/", "../a c/b"},
                  {"cp \"$A\" b.txt", "b.txt"},
                  {"cp \"$A\" ../", "../ ?"},
+                 {"cp $A b.txt", "b.txt ?"},
                  {"mv ../a b/", "-../a b/a"},
                  {"mv -T a .tool", "-a .tool -.tool"},
                  {"rsync -a a/ ../b; rsync c host:d", "../b"},
@@ -101,6 +106,11 @@ TEST(Targets, OfGit) {
                  {"git config user.email a; git config b.c; git config --get b.c d", ""},
                  {"git clone -b a u ../b; git worktree add -b c ../d main", "../b ../d"},
                  {"git rm a; git rm --cached b; git mv c d/", "-a -c d/c"}});
+}
+
+TEST(Targets, TooManyPatternsAreUnknown) {
+  EXPECT_THAT(UnknownsOf("rm {1..128}*"), testing::IsEmpty());
+  EXPECT_THAT(UnknownsOf("rm {1..129}*"), testing::SizeIs(1));
 }
 
 TEST(Targets, IncludeReads) {

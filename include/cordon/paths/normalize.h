@@ -89,7 +89,7 @@ Result<std::string> NormalizeRoot(std::string_view spelling, Context context);
 bool IsDirectory(std::string_view spelling, const Context& context);
 
 // The spellings that a shell's file name pattern stands for at present, each ready for Normalize.
-// One that matches nothing stands for itself. Fails if that takes reading too many names.
+// One that matches nothing stands for itself. Past the limits, the error names what is unknown.
 Result<std::vector<std::string>> Expand(std::string_view pattern, const Context& context);
 
 }  // namespace cordon::paths

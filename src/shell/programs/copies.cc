@@ -51,7 +51,8 @@ std::vector<Copy> PlanCopies(Invocation& call, const Options& options, Fields op
     const bool may_be_file = operands.size() == 1 && !IsSurelyDirectory(last);
     const bool named_like_file = LastName(last.text()).find('.', 1) != std::string_view::npos;
     const bool is_file = options.Has("T no-target-directory") || last.text().starts_with("/dev/") ||
-                         (may_be_file && named_like_file && !operands.front().AsFileName());
+                         (may_be_file && named_like_file && !operands.front().AsFileName() &&
+                          !operands.front().Splits());
     if (may_be_file || is_file) copies.push_back({operands.front(), last});
     if (!is_file) directories.push_back(last);
   }

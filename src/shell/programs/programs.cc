@@ -11,7 +11,8 @@ constexpr Order kFirst = Order::kOptionsFirst;
 constexpr ValueOptions kCopyValues = {"St", "suffix target-directory"};
 constexpr ValueOptions kOwnerValues = {"", "from reference"};
 constexpr ValueOptions kCompressorValues = {"STo", "suffix threads"};
-constexpr ValueOptions kCompilerValues = {"oDILUlx"};
+// A compiler does not bundle letters: -Wno-error holds no -o.
+constexpr ValueOptions kCompilerValues = {"oDILUlx", "", "BEFMOSWXacdefgimnprstuvwz"};
 constexpr ValueOptions kAwkValues = {"FvfeilE", "field-separator assign file source include load"};
 constexpr ValueOptions kGrepValues = {"efmABCdD", "regexp file max-count include exclude-dir"};
 constexpr ValueOptions kNodeValues = {"erC", "eval require import loader conditions input-type"};

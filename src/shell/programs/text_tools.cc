@@ -39,6 +39,9 @@ void WriteRestOfLine(Invocation& call, std::string_view& script, bool literal) {
 
 // Finds the commands `w` and `e`. The flags of `s` with those letters are read as commands too.
 void ScanSedScript(Invocation& call, const Field& field) {
+  if (field.Has(Piece::Kind::kUnknown) && field.pieces().size() == 1) {
+    return call.MarkUnknown("the script of {}");
+  }
   // What the shell fills in is taken to be a number or some text to match or insert.
   std::string known;
   for (const Piece& piece : field.pieces()) {

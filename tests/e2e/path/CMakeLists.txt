@@ -1,0 +1,1 @@
+cordon_suite(path e2e)
