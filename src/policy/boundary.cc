@@ -55,9 +55,7 @@ Result<Boundary> Boundary::Compile(const profile::Profile& profile, const Scope&
   CORDON_TRY(AddGlobs(boundary.hide_, "filesystem.hide", profile.filesystem.hide));
   CORDON_TRY(AddGlobs(boundary.protect_, "worktree.protect", profile.worktree.protect));
   CORDON_TRY(AddGlobs(boundary.unprotect_, "worktree.unprotect", profile.worktree.unprotect));
-  for (const std::string& path : scope.protect) {
-    CORDON_TRY(boundary.protect_.Add("./" + LiteralGlob(path)));
-  }
+  for (const std::string& glob : scope.protect) CORDON_TRY(boundary.protect_.Add("./" + glob));
   // A worker that could edit its profile would choose the rules for its next call or run.
   for (const profile::Source& source : profile.sources) {
     if (source.path.starts_with(profile::kShippedPrefix)) continue;

@@ -71,6 +71,16 @@ std::string Value::Text() const {
   return text;
 }
 
+std::string Value::Pattern() const {
+  constexpr auto kInvisible = Names("\u00a0", "\u200b", "\u202f", "\u2060", "\ufeff");
+  std::string text = Text();
+  Expect(!Trim(text).empty(), "has an empty entry, which could never match");
+  Expect(std::ranges::none_of(kInvisible,
+                              [&](auto one) { return text.find(one) != std::string::npos; }),
+         "holds a no-break or zero-width space, as pasted text may: type it again");
+  return text;
+}
+
 std::string Value::Secret() const {
   std::string text = Text();
   if (!text.empty() && text != kRedacted) {

@@ -82,6 +82,8 @@ class Value {
   // "4G", or a number of bytes.
   std::uint64_t Size() const;
   std::string Text() const;
+  // Text to match things against. A slip here would fail silently, by never matching.
+  std::string Pattern() const;
 
   // The text, which is then blanked in the resolved profile and kept out of the journal.
   std::string Secret() const;

@@ -19,7 +19,7 @@ struct Scope {
   std::vector<std::string> writable;
   // False under `guard`, where no kernel stands behind a verdict.
   bool contained = true;
-  // Paths, relative to the root, that this repository makes as dangerous as the profile's
+  // Globs, relative to the root, that this repository makes as dangerous as the profile's
   // `protect` list: an in-tree core.hooksPath, say.
   std::vector<std::string> protect;
   // What "~" means in a profile, when the worker's `home` is somewhere else.

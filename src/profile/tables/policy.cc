@@ -5,9 +5,18 @@
 namespace cordon::profile {
 namespace {
 
+void AddAlternative(const Value& item, Patterns& out) {
+  out.push_back(item.Pattern());
+}
+
+template <typename Enum>
+void AddAlternative(const Value& item, std::vector<Enum>& out) {
+  item.To(out.emplace_back());
+}
+
 template <typename T>
 void ReadAlternatives(const Value& value, std::vector<T>& out) {
-  for (const Value& item : value.OneOrMore()) item.To(out.emplace_back());
+  for (const Value& item : value.OneOrMore()) AddAlternative(item, out);
   // Taken as "not given", an empty list would make the rule match everything.
   if (out.empty()) value.Reject("is an empty list, which could never match");
 }

@@ -7,8 +7,7 @@ namespace {
 
 // "./src/" means "src".
 std::string WorktreeEntry(const Value& item) {
-  const std::string text = item.Text();
-  if (text.empty()) item.Reject(R"(has an empty entry; the whole worktree is ".")");
+  const std::string text = item.Pattern();
   if (text.starts_with('/') || text == "~" || text.starts_with("~/")) {
     item.Reject(fmt::format(R"(takes paths relative to the worktree, and "{}" is not one)", text));
   }
