@@ -62,8 +62,8 @@ std::string Checklist::Encode() const {
   std::string encoded;
   for (const Attached& entry : entries_) {
     encoded.append(Name(entry.state)) += '\0';
-    encoded.append(entry.mechanism.c_str()) += '\0';
-    encoded.append(entry.detail.c_str()) += '\0';
+    encoded.append(entry.mechanism) += '\0';
+    encoded.append(entry.detail, 0, entry.detail.find('\0')) += '\0';
   }
   return encoded;
 }

@@ -112,7 +112,7 @@ Result<Attached> NestUserNamespace(int proc, Ids ids) {
                               ::getuid(), capped ? " and user.max_user_namespaces" : "")};
 }
 
-Error ExplainRefusal(Error error) {
+Error ExplainRefusal(const Error& error) {
   const std::string_view fix = FixForRefusal(error.code);
   return fix.empty() ? error : WithFix(error, fix).value();
 }

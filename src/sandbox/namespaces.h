@@ -38,6 +38,6 @@ Result<Attached> CheckPidNamespace(int proc);
 Result<Attached> NestUserNamespace(int proc, Ids ids);
 
 // Adds the fix, if the error is how this host refuses user namespaces or what is done in them.
-Error ExplainRefusal(Error error);
+Error ExplainRefusal(const Error& error);
 
 }  // namespace cordon::sandbox

@@ -117,6 +117,22 @@ TEST_F(LaunchTest, KillEndsAWorkerThatIgnoresSignals) {
   EXPECT_EQ(ran.exit.code, 137) << ran;
 }
 
+TEST_F(LaunchTest, Pid1WakesOnlyToSampleMemory) {
+  // A few wake-ups may be left over from starting the worker.
+  plan.argv = {"perl", "-e", R"(
+      sub naps { open my $f, "/proc/1/status"; (join "", <$f>) =~ /^voluntary\D+(\d+)/m; $1 + 0 }
+      my ($before, $left) = (naps, $ARGV[0]);
+      select undef, undef, undef, 0.1 while naps() - $before < 4 && $left--;
+      print naps() - $before < 4 ? "asleep" : "awake")",
+               "6"};
+  EXPECT_EQ(Launch().output, "asleep");
+  plan.limits.memory = 1 << 30;
+  plan.argv.back() = "600";
+  const Ran limited = Launch();
+  EXPECT_EQ(limited.output,
+            limited.Control("memory_limit").mechanism == "sampling" ? "awake" : "asleep");
+}
+
 TEST_F(LaunchTest, ASandboxThatIsDroppedRunsNothing) {
   plan.argv = {"touch", "ran"};
   Fd init;

@@ -98,6 +98,15 @@ TEST_F(MountsTest, NoLinkInTheWorktreeIsFollowed) {
   EXPECT_THAT(Sh("true").refusal, HasSubstr("symbolic links"));
 }
 
+TEST_F(MountsTest, LandlockClosesAFifoThatAReadOnlyMountLeavesOpen) {
+  Must(MakeDirectories(scratch / "data", 0755));
+  ASSERT_EQ(::mkfifo((scratch / "data/fifo").c_str(), 0600), 0);
+  plan.mounts.push_back({"/data", Bind{scratch / "data"}});
+  EXPECT_THAT(Sh("echo 1<>/data/fifo").output, HasSubstr("Permission denied"));
+  plan.waived = {"landlock"};
+  EXPECT_EQ(Sh("echo 1<>/data/fifo").exit.code, 0);
+}
+
 TEST_F(MountsTest, MasksHideAndCanHaveMountsBelowThem) {
   Put(work / ".env", "secret");
   Put(work / "vault/key", "secret");

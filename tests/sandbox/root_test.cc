@@ -98,6 +98,29 @@ TEST_F(RootTest, NoSetUserIdProgramCanBeLeftBehind) {
   }
 }
 
+TEST_F(RootTest, MountsBelowABindAreReadOnlyAndLaterOnesDoNotArrive) {
+  InChildProcess([&] {
+    BecomeRootOfANamespace();
+    const auto mount_at = [](const Path& path) {
+      Must(MakeDirectories(path));
+      ASSERT_EQ(::mount("tmpfs", path.c_str(), "tmpfs", 0, nullptr), 0);
+      ASSERT_EQ(::mount(nullptr, path.c_str(), nullptr, MS_SHARED, nullptr), 0);
+      Put(path / "file", "");
+    };
+    mount_at(system / "early");
+    plan.waived = {"root_files", "landlock"};
+    const Ran ran =
+        Sh("touch /opt/early/file 2>/dev/null || echo up; until [ -e go ]; do sleep 0.05; done; "
+           "find /opt/early -type f",
+           [&](Sandbox&, Readiness&) {
+             EXPECT_TRUE(AwaitOutput("up"));
+             mount_at(system / "early/late");
+             Put(work / "go", "");
+           });
+    EXPECT_EQ(ran.output, "up\n/opt/early/file\n") << ran;
+  });
+}
+
 // The host's limit is lowered only in a user namespace of the test's own.
 TEST_F(RootTest, ARefusedNamespaceComesWithItsFix) {
   InChildProcess([&] {
