@@ -7,6 +7,7 @@
 
 #include "kernel.h"
 #include "mounts.h"
+#include "protocol.h"
 
 namespace cordon::sandbox {
 namespace {
@@ -60,6 +61,35 @@ Result<BindSources> OpenBindSources(const Layout& layout, const Path& cwd) {
                            source.error().code});
     }
     sources.emplace(i, std::move(*source));
+  }
+  return sources;
+}
+
+Status SendBindSources(int channel, const BindSources& sources) {
+  std::vector<int> trees;
+  for (const auto& [index, source] : sources) {
+    trees.push_back(source.tree.get());
+    if (trees.size() == kMaxMessageDescriptors || index == sources.rbegin()->first) {
+      CORDON_TRY(Tell(channel, Word::kBinds, 0, {}, trees));
+      trees.clear();
+    }
+  }
+  return {};
+}
+
+Result<BindSources> ReceiveBindSources(int channel, const Layout& layout) {
+  BindSources sources;
+  std::vector<Fd> trees;
+  std::size_t taken = 0;
+  for (std::size_t i = 0; i < layout.size(); ++i) {
+    if (!layout[i].Is<Bind>()) continue;
+    if (taken == trees.size()) {
+      trees = CORDON_TRY(Hear(channel)).descriptors;
+      taken = 0;
+    }
+    if (trees.empty()) return Fail("the run was called off");
+    const struct stat status = CORDON_TRY(StatusOf(trees[taken].get()));
+    sources.emplace(i, BindSource{std::move(trees[taken++]), status});
   }
   return sources;
 }

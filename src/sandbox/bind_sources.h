@@ -20,4 +20,8 @@ using BindSources = std::map<std::size_t, BindSource>;
 // Follows no link below the worktree, which is the bind that holds `cwd`, or below a writable bind.
 Result<BindSources> OpenBindSources(const Layout& layout, const Path& cwd);
 
+// From the supervisor to pid 1, which has the same layout.
+Status SendBindSources(int channel, const BindSources& sources);
+Result<BindSources> ReceiveBindSources(int channel, const Layout& layout);
+
 }  // namespace cordon::sandbox

@@ -28,7 +28,7 @@ std::string WaivableNames() {
 }  // namespace
 
 Checklist::Checklist() {
-  entries_.fill(NotRequested("the set-up ended before this step"));
+  entries_.fill(NotReached());
 }
 
 Result<Checklist> Checklist::Make(std::span<const std::string> waived) {
@@ -47,7 +47,7 @@ Result<Checklist> Checklist::Make(std::span<const std::string> waived) {
 }
 
 void Checklist::Record(ControlId id, Attached attached) {
-  entries_.at(static_cast<std::size_t>(id)) = std::move(attached);
+  if (!Waived(id)) entries_.at(static_cast<std::size_t>(id)) = std::move(attached);
 }
 
 void Checklist::RecordFailure(ControlId id, const Error& error) {

@@ -54,6 +54,10 @@ inline Attached NotRequested(std::string why) {
   return {.detail = std::move(why), .state = journal::ControlState::kNotRequested};
 }
 
+inline Attached NotReached() {
+  return NotRequested("the set-up ended before this step");
+}
+
 // The state of every control. The supervisor starts it, pid 1 completes it and sends it back.
 class Checklist {
  public:
@@ -77,6 +81,7 @@ class Checklist {
     return result;
   }
 
+  // A control that is waived stays so.
   void Record(ControlId id, Attached attached);
   void RecordFailure(ControlId id, const Error& error);
 

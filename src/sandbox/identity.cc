@@ -53,6 +53,18 @@ Result<Fd> MakeOwnerNamespace(Ids owner, Ids stranger) {
   return name_space;
 }
 
+}  // namespace
+
+Identity CallersIdentity() {
+  const Ids own{::geteuid(), ::getegid()};
+  return {.host = own, .root_caller = own.uid == 0};
+}
+
+Identity StrangersIdentity() {
+  const uid_t id = kFirstStranger + ::getpid();
+  return {.host = {id, id}, .root_caller = true, .stranger = true};
+}
+
 Status MapUsersBinds(const Layout& layout, const BindSources& sources, Ids stranger) {
   std::map<std::pair<uid_t, gid_t>, Fd> namespaces;
   for (const auto& [index, source] : sources) {
@@ -71,8 +83,7 @@ Status MapUsersBinds(const Layout& layout, const BindSources& sources, Ids stran
   return {};
 }
 
-// Root with no capabilities cannot write another user's files.
-Status CheckRootCanWrite(const Layout& layout, const Error& why_not_idmapped) {
+Status CheckRootCanWrite(const Layout& layout, const Error& why_no_stranger) {
   for (const Node& node : layout) {
     const auto* bind = std::get_if<Bind>(&node.what);
     struct stat status{};
@@ -82,47 +93,9 @@ Status CheckRootCanWrite(const Layout& layout, const Error& why_not_idmapped) {
     return Fail(
         "{} belongs to uid {} and there are no idmapped mounts here ({}); run Cordon as "
         "that user, or give the directory to root",
-        bind->source, status.st_uid, why_not_idmapped.message);
+        bind->source, status.st_uid, why_no_stranger.message);
   }
   return {};
-}
-
-}  // namespace
-
-Result<Identity> ChooseIdentity(const Plan& plan, const Layout& layout, Checklist& checklist) {
-  Identity identity{.host = {::geteuid(), ::getegid()}};
-  identity.root_caller = identity.host.uid == 0;
-  if (!identity.root_caller) {
-    checklist.Record(ControlId::kRootFiles, NotRequested("the caller is not root"));
-    return identity;
-  }
-
-  const uid_t id = kFirstStranger + ::getpid();
-  Result<BindSources> sources = OpenBindSources(layout, plan.cwd);
-  // Root without CAP_SYS_ADMIN cannot clone a mount until it is in the sandbox.
-  if (!sources && sources.error().code != EPERM) {
-    return Failure(checklist.Require(ControlId::kFilesystem, std::move(sources)).error());
-  }
-  const Status idmapped =
-      sources ? MapUsersBinds(layout, *sources, {id, id}) : Failure(sources.error());
-  if (idmapped) {
-    identity.host = {id, id};
-    identity.idmapped = std::move(*sources);
-    checklist.Record(ControlId::kRootFiles,
-                     {"unprivileged uid and idmapped mounts", fmt::format("host uid {}", id)});
-    return identity;
-  }
-
-  const Error& why = idmapped.error();
-  CORDON_TRY(checklist.Require(ControlId::kFilesystem, CheckRootCanWrite(layout, why)));
-  const auto seal = [&]() -> Result<Attached> {
-    identity.sealed = CORDON_TRY(FindRootOnly(layout));
-    return Attached{"masks over what a stranger could not read",
-                    fmt::format("{} masks, for want of idmapped mounts ({})",
-                                identity.sealed.size(), why.message)};
-  };
-  CORDON_TRY(checklist.Attach(ControlId::kRootFiles, seal));
-  return identity;
 }
 
 Status MapStranger(pid_t init, Ids inside, Ids host) {

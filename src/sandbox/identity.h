@@ -1,10 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
 #include "bind_sources.h"
-#include "checklist.h"
 #include "namespaces.h"
 
 // Who the worker is to the host's kernel. An ordinary caller's worker is that caller. Root's must
@@ -14,18 +10,22 @@ namespace cordon::sandbox {
 struct Identity {
   Ids host;
   bool root_caller = false;
-  // Set when the worker runs as a stranger, a uid that owns nothing. The user's binds then show
-  // their owner's files as the stranger's. Only root outside the sandbox can make such mounts.
-  std::optional<BindSources> idmapped;
-  // Otherwise, for a root caller: what a stranger could not have read.
-  std::vector<Path> sealed;
+  // The worker runs as a uid that owns nothing, and the user's binds show their owner's files as
+  // its own. Only root outside the sandbox can make such mounts, so the supervisor opens the binds.
+  bool stranger = false;
 };
 
-// `layout` is the plan's, without seals.
-Result<Identity> ChooseIdentity(const Plan& plan, const Layout& layout, Checklist& checklist);
+Identity CallersIdentity();
+Identity StrangersIdentity();
 
-// The supervisor's part and then pid 1's, for a stranger.
+// The supervisor's part for a stranger, which fails where idmapped mounts are not to be had.
 Status MapStranger(pid_t init, Ids inside, Ids host);
+Status MapUsersBinds(const Layout& layout, const BindSources& sources, Ids stranger);
+
+// pid 1's part.
 Status BecomeStranger(Ids inside);
+
+// For a worker that stays root, since root with no capabilities cannot write another user's files.
+Status CheckRootCanWrite(const Layout& layout, const Error& why_no_stranger);
 
 }  // namespace cordon::sandbox

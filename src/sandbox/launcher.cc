@@ -1,11 +1,17 @@
 #include "launcher.h"
 
 #include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <utility>
 
 #include "cordon/base/units.h"
 #include "identity.h"
 #include "memory_watch.h"
-#include "protocol.h"
+#include "root_only.h"
 #include "setup.h"
 
 namespace cordon::sandbox {
@@ -46,17 +52,12 @@ Status PrepareLimits(Limits limits, Launched& launched) {
   });
 }
 
-Status SpawnInit(const Plan& plan, Stdio stdio, Layout layout, Launched& launched) {
+Status SpawnInit(const Plan& plan, Stdio stdio, const Layout& layout, const Identity& identity,
+                 Launched& launched) {
   using enum ControlId;
   Checklist& checklist = launched.checklist;
-  Identity identity = CORDON_TRY(ChooseIdentity(plan, layout, checklist));
-  const bool stranger = identity.idmapped.has_value();
-  if (!identity.sealed.empty()) {
-    layout = CORDON_TRY(checklist.Require(kRootFiles, LayOut(plan, identity.sealed)));
-  }
-  launched.streams = CORDON_TRY(checklist.Require(kDescriptors, Streams::Prepare(stdio, stranger)));
-  CORDON_TRY(PrepareLimits(plan.limits, launched));
-
+  launched.streams =
+      CORDON_TRY(checklist.Require(kDescriptors, Streams::Prepare(stdio, identity.stranger)));
   auto [ours, theirs] = CORDON_TRY(checklist.Require(kDescriptors, MakeSocketPair(SOCK_STREAM)));
   const int cgroup = launched.cgroup ? launched.cgroup->fd() : -1;
   Cloned init = CORDON_TRY(checklist.Require(kUserNamespace, CloneInit(cgroup)));
@@ -65,17 +66,74 @@ Status SpawnInit(const Plan& plan, Stdio stdio, Layout layout, Launched& launche
   }
   launched.pid = init.pid;
   launched.pidfd = std::move(init.pidfd);
-  launched.streams->ReleaseHanded();
-  if (stranger) {
-    const Status mapped = MapStranger(init.pid, {plan.uid, plan.gid}, identity.host);
-    CORDON_TRY(checklist.Require(kUserNamespace, mapped));
-    CORDON_TRY(checklist.Require(kUserNamespace, Tell(ours.get(), Word::kMapped)));
-  }
   launched.channel = std::move(ours);
+  launched.streams->ReleaseHanded();
   return {};
 }
 
+Status SpawnBehindSeals(const Plan& plan, Stdio stdio, const Layout& layout,
+                        const Error& why_no_stranger, Launched& launched) {
+  Checklist& checklist = launched.checklist;
+  CORDON_TRY(checklist.Require(ControlId::kFilesystem, CheckRootCanWrite(layout, why_no_stranger)));
+  Layout sealed = layout;
+  const auto seal = [&]() -> Result<Attached> {
+    const std::vector<Path> closed = CORDON_TRY(FindRootOnly(layout));
+    sealed = CORDON_TRY(LayOut(plan, closed));
+    return Attached{"masks over what a stranger could not read",
+                    fmt::format("{} masks, for want of idmapped mounts ({})", closed.size(),
+                                why_no_stranger.message)};
+  };
+  CORDON_TRY(checklist.Attach(ControlId::kRootFiles, seal));
+  return SpawnInit(plan, stdio, sealed, CallersIdentity(), launched);
+}
+
+// Whether the worker can be a stranger is found out by trying, while pid 1 makes its namespaces.
+Status SpawnForRoot(const Plan& plan, Stdio stdio, const Layout& layout, Launched& launched) {
+  Checklist& checklist = launched.checklist;
+  const Identity identity = StrangersIdentity();
+  checklist.Record(ControlId::kRootFiles, {"unprivileged uid and idmapped mounts",
+                                           fmt::format("host uid {}", identity.host.uid)});
+  Status spawned = SpawnInit(plan, stdio, layout, identity, launched);
+  checklist.Record(ControlId::kRootFiles, NotReached());  // until pid 1 reports
+  CORDON_TRY(std::move(spawned));
+
+  Result<BindSources> sources = OpenBindSources(layout, plan.cwd);
+  // Root without CAP_SYS_ADMIN cannot clone a mount until it is in the sandbox.
+  if (!sources && sources.error().code != EPERM) {
+    return Failure(checklist.Require(ControlId::kFilesystem, std::move(sources)).error());
+  }
+  const Status mapped =
+      sources.and_then([&](const auto& open) { return MapUsersBinds(layout, open, identity.host); })
+          .and_then([&] { return MapStranger(launched.pid, {plan.uid, plan.gid}, identity.host); });
+  if (mapped) {
+    const Status sent = SendBindSources(launched.channel.get(), *sources);
+    // If pid 1 has failed already, its report says why.
+    const bool gone = !sent && (sent.error().code == EPIPE || sent.error().code == ECONNRESET);
+    return gone ? Status() : checklist.Require(ControlId::kFilesystem, sent);
+  }
+  KillInit(launched);
+  ReapInit(launched);
+  return SpawnBehindSeals(plan, stdio, layout, mapped.error(), launched);
+}
+
+Status SpawnForCaller(const Plan& plan, Stdio stdio, const Layout& layout, Launched& launched) {
+  CORDON_TRY(PrepareLimits(plan.limits, launched));
+  const Identity caller = CallersIdentity();
+  if (caller.root_caller) return SpawnForRoot(plan, stdio, layout, launched);
+  launched.checklist.Record(ControlId::kRootFiles, NotRequested("the caller is not root"));
+  return SpawnInit(plan, stdio, layout, caller, launched);
+}
+
 }  // namespace
+
+void KillInit(const Launched& launched) {
+  ::syscall(SYS_pidfd_send_signal, launched.pidfd.get(), SIGKILL, nullptr, 0);
+}
+
+void ReapInit(const Launched& launched, int options) {
+  siginfo_t ignored{};
+  TEMP_FAILURE_RETRY(::waitid(P_PIDFD, launched.pidfd.get(), &ignored, WEXITED | options));
+}
 
 Result<Launched> LaunchInit(const Plan& plan, Stdio stdio) {
   if (plan.argv.empty()) return Fail("there is no command to run");
@@ -85,7 +143,8 @@ Result<Launched> LaunchInit(const Plan& plan, Stdio stdio) {
     if (::fcntl(stream, F_GETFD) < 0) return Fail("standard stream {} is closed", stream);
   }
   Launched launched{CORDON_TRY(Checklist::Make(plan.waived))};
-  if (!SpawnInit(plan, stdio, CORDON_TRY(LayOut(plan)), launched)) launched.streams.reset();
+  const Layout layout = CORDON_TRY(LayOut(plan));
+  if (!SpawnForCaller(plan, stdio, layout, launched)) launched.channel.Reset();
   return launched;
 }
 

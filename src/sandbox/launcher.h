@@ -21,6 +21,10 @@ struct Launched {
   Fd channel;
 };
 
+void KillInit(const Launched& launched);
+// `options` are waitid's, such as WNOHANG.
+void ReapInit(const Launched& launched, int options = 0);
+
 // Fails only on a plan that no host could carry out.
 Result<Launched> LaunchInit(const Plan& plan, Stdio stdio);
 

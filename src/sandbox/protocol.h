@@ -11,7 +11,7 @@
 namespace cordon::sandbox {
 
 enum class Word : char {
-  kMapped,  // supervisor, for a stranger only: the id maps are written
+  kBinds,   // supervisor, for a stranger only: the id maps are written, and here are binds
   kReport,  // pid 1: the checklist; and if all went well the root, the listeners, a pty's master
   kRun,     // supervisor
   kSignal,  // supervisor: `number` is for the worker

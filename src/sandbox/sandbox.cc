@@ -1,8 +1,6 @@
 #include "cordon/sandbox/sandbox.h"
 
-#include <sys/syscall.h>
 #include <sys/wait.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <utility>
@@ -30,9 +28,7 @@ class Sandbox::Process {
     if (!launched_.pidfd) return;
     Kill();
     // After the worker's end, pid 1 lasts only while the kernel tears down its namespaces.
-    const int patience = ended_ && !launched_.cgroup ? WNOHANG : 0;
-    siginfo_t ignored{};
-    TEMP_FAILURE_RETRY(::waitid(P_PIDFD, pidfd(), &ignored, WEXITED | patience));
+    ReapInit(launched_, ended_ && !launched_.cgroup ? WNOHANG : 0);
   }
 
   Readiness AwaitReady() {
@@ -63,7 +59,7 @@ class Sandbox::Process {
     if (!watches_ || !Tell(watches_->channel.native_handle(), Word::kSignal, number)) Kill();
   }
 
-  void Kill() const { ::syscall(SYS_pidfd_send_signal, pidfd(), SIGKILL, nullptr, 0); }
+  void Kill() const { KillInit(launched_); }
 
   int pidfd() const { return launched_.pidfd.get(); }
 

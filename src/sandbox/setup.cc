@@ -40,7 +40,7 @@ class Setup {
     CORDON_TRY(Attach(kUtsNamespace, [&] { return UnshareHostname(proc(), plan_.hostname); }));
     CORDON_TRY(
         Attach(kCgroupNamespace, [&] { return Unshare(proc(), CLONE_NEWCGROUP, "cgroup"); }));
-    // Not sooner, since a stranger would have to wait for the supervisor to map it.
+    // Not sooner: meanwhile the supervisor maps a stranger and opens its binds.
     CORDON_TRY(checklist_.Require(kUserNamespace, TakeIds()));
     CORDON_TRY(EnterTree());
     CORDON_TRY(Attach(kMaskWatch, [&] { return WatchMasks(); }));
@@ -82,18 +82,14 @@ class Setup {
   }
 
   Result<Attached> Sweep() const {
-    std::vector<int> kept = {launch_.channel};
-    if (launch_.identity.idmapped) {
-      for (const auto& entry : *launch_.identity.idmapped) kept.push_back(entry.second.tree.get());
-    }
-    return SweepDescriptors(launch_.streams.handed(), std::move(kept));
+    return SweepDescriptors(launch_.streams.handed(), launch_.channel);
   }
 
-  Status TakeIds() const {
-    if (!launch_.identity.idmapped) {
+  Status TakeIds() {
+    if (!launch_.identity.stranger) {
       return MapOwnIds(proc(), inside(), launch_.identity.host).map_error(ExplainRefusal);
     }
-    CORDON_TRY(Hear(launch_.channel));
+    idmapped_ = CORDON_TRY(ReceiveBindSources(launch_.channel, launch_.layout));
     return BecomeStranger(inside());
   }
 
@@ -111,9 +107,9 @@ class Setup {
   }
 
   Result<Attached> BuildTree(TreeParts parts) {
-    auto& idmapped = launch_.identity.idmapped;
-    parts.sources =
-        idmapped ? std::move(*idmapped) : CORDON_TRY(OpenBindSources(launch_.layout, plan_.cwd));
+    parts.sources = launch_.identity.stranger
+                        ? std::move(idmapped_)
+                        : CORDON_TRY(OpenBindSources(launch_.layout, plan_.cwd));
     const std::size_t binds = parts.sources.size();
     tree_ = CORDON_TRY(EnterFileTree(launch_.layout, std::move(parts)));
     listeners_ = CORDON_TRY(OpenListeners(plan_.listeners));
@@ -153,6 +149,7 @@ class Setup {
   const Plan& plan_;
   Checklist& checklist_;
   Fd host_proc_;
+  BindSources idmapped_;
   FileTree tree_;
   std::vector<Fd> listeners_;
   Fd master_;

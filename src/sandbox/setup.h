@@ -11,7 +11,7 @@ namespace cordon::sandbox {
 struct Launch {
   const Plan& plan;
   const Layout& layout;
-  Identity& identity;
+  const Identity& identity;
   const Streams& streams;
   Checklist& checklist;
   int channel = -1;

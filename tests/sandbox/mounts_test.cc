@@ -43,6 +43,16 @@ TEST_F(MountsTest, ParentsComeFirstAndTheLaterOfTwoWins) {
   EXPECT_EQ(Sh("cat /data/page;" + WhichSucceed({"touch docs/page"})).output, "other");
 }
 
+TEST_F(MountsTest, HundredsOfBindsEachLandInTheirPlace) {
+  for (int i = 100; i < 400; ++i) {
+    const std::string name = std::to_string(i);
+    Put(scratch / name, name + "\n");
+    plan.mounts.push_back({"/many/" + name, Bind{scratch / name}});
+  }
+  const Ran ran = Sh("seq 100 399 >/tmp/expected; cat /many/* | cmp - /tmp/expected");
+  EXPECT_EQ(ran.exit.code, 0) << ran;
+}
+
 TEST_F(MountsTest, GeneratedFilesGoInTheSkeletonOrOverExistingFiles) {
   Put(scratch / "etc/hosts", "host's");
   std::filesystem::create_symlink("/nowhere", scratch / "etc/resolv.conf");

@@ -69,6 +69,7 @@ class Sandbox {
 
   // A pidfd of pid 1. Once it is readable, no process of the sandbox is left. That is later than
   // `exited`, by the time the kernel takes to tear down the namespaces.
+  // Negative if a control failed before there was a pid 1, as AwaitReady then reports.
   int pidfd() const;
 
  private:
