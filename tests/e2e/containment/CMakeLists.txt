@@ -1,0 +1,1 @@
+cordon_suite(containment e2e)
