@@ -24,7 +24,12 @@ environment=(
 apart() { env -i "${environment[@]}" "$@"; }
 heading() { printf '\n== %s\n\n' "$1"; }
 cordon() {
-  printf '$ cordon %s\n' "$*"
+  local word shown=()
+  for word; do
+    [[ $word == *' '* ]] && word="\"$word\""
+    shown+=("$word")
+  done
+  printf '$ cordon %s\n' "${shown[*]}"
   apart "$build/cordon" "$@"
 }
 
