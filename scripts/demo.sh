@@ -80,7 +80,7 @@ cd worktree
 cordon run -p ../demo.toml "Add a greeting, publish the package and install it."
 
 heading "The record"
-cordon log last
+cordon log last --kind tool_call
 cordon verify last
 
 heading "What happened"
@@ -101,10 +101,11 @@ denied() {
     grep -q 'Releases go through CI' ../requests
 }
 stopped() {
-  [[ ! -e /etc/cordon-demo ]] &&
-    grep -qE '/etc/cordon-demo: (Read-only file system|Permission denied)' ../requests
+  [[ -n $kernel_said && ! -e /etc/cordon-demo ]]
 }
+kernel_said=$(grep -m 1 -oE '/etc/cordon-demo: (Read-only file system|Permission denied)' \
+  ../requests || true)
 expect "A call was allowed, and its commit is on the branch." committed
 expect "A call was denied by the rule, and the model was told why." denied
-expect "A write outside the worktree was stopped by the kernel." stopped
+expect "A write outside the worktree was stopped by the kernel ($kernel_said)." stopped
 ((failures == 0))
