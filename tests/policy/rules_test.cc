@@ -123,7 +123,7 @@ TEST_F(Rules, BadPatternsAreRefusedWithTheirRule) {
 }
 
 TEST_F(Rules, TheIndexLosesNoRule) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat
   const auto text = [&](const std::vector<std::string>& pieces) {
     std::string made = "a";
     for (std::size_t n = random() % 5; n > 0; --n) made += pieces[random() % pieces.size()];
