@@ -49,7 +49,7 @@ Result<std::optional<harness::Launch>> PlanHarness(const RunRequest& request,
                 .host_environment = request.environment,
                 .worktree = worktree,
                 .cwd = request.directory,
-                .home = sandbox::WorkerHome(request.environment),
+                .home = sandbox::kWorkerHome,
                 .hook = kHookProgram,
                 .hook_timeout = profile.ask.timeout + kHookTimeoutMargin,
                 .gateway_url = fmt::format("http://127.0.0.1:{}", net::kGatewayPort),
@@ -136,6 +136,7 @@ Result<RunPlan> PlanRun(RunRequest request) {
         {std::string(kGatewayListener), sandbox::LoopbackListener{net::kGatewayPort}});
   }
   CORDON_TRY(AddHook(box, run));
+  sandbox::DropLinksInTheWay(box);
 
   std::vector<std::string> secrets = SecretsOf(profile, environment);
   secrets.insert(secrets.end(), gateway.secrets.begin(), gateway.secrets.end());

@@ -102,9 +102,9 @@ TEST_F(Grants, WhatCannotBeGrantedIsRefusedWithTheReason) {
   Link(home / "loop", "loop");
   const std::pair<std::string, std::string> cases[] = {{"~/missing", "does not exist"},
                                                        {"~/loop", "does not exist"},
-                                                       {"/", "has its own"},
-                                                       {"~", "has its own"},
-                                                       {"/tmp", "has its own"},
+                                                       {"/", "too wide"},
+                                                       {"~", "too wide"},
+                                                       {"/tmp", "too wide"},
                                                        {state, "state directory"},
                                                        {checkout / ".git", "another checkout"}};
   for (const auto& [entry, reason] : cases) {

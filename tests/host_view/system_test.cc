@@ -24,19 +24,40 @@ TEST_F(System, NamesAnAccountThatTheHostNeedNotKnow) {
   request.environment["USER"] = "ada";
   Replan();
   EXPECT_NE(plan.uid, 0U);
-  EXPECT_THAT(Mounted<Generated>("/etc/passwd")->content,
-              HasSubstr(fmt::format("\nada:x:{}:{}::{}:/bin/bash\n", plan.uid, plan.gid, home)));
+  EXPECT_THAT(
+      Mounted<Generated>("/etc/passwd")->content,
+      HasSubstr(fmt::format("\nada:x:{}:{}::{}:/bin/bash\n", plan.uid, plan.gid, plan.home)));
 
   request.environment["USER"] = "x:0:0\nevil";
   Replan();
   EXPECT_EQ(plan.environment["USER"], "worker");
 }
 
-TEST_F(System, GivesAnotherHomeWhereTheUsersIsNoPlaceForOne) {
-  for (const char* unfit : {"", "/", "/tmp", "relative", "/usr/sbin"}) {
-    EXPECT_EQ(WorkerHome({{"HOME", unfit}}), "/home/worker") << unfit;
+TEST_F(System, IsTheSameWhateverTheUsersHome) {
+  for (const char* shared : {"", "/", "/tmp", "relative", "/usr/sbin"}) {
+    request.environment["HOME"] = shared;
+    Replan();
+    EXPECT_EQ(plan.environment["HOME"], kWorkerHome);
+    EXPECT_EQ(At("/usr/sbin"), Seen::kReadOnly) << shared;
+    EXPECT_EQ(Mounted<Bind>("/usr")->owner, Owner::kSystem) << shared;
   }
-  EXPECT_EQ(WorkerHome({{"HOME", Link(scratch / "alias", home) / ""}}), home);
+}
+
+TEST_F(System, MasksAHomeThatLiesWithinIt) {
+  request.environment["HOME"] = "/usr/share";
+  Replan();
+  EXPECT_FALSE(Sees("/usr/share/doc"));
+}
+
+TEST_F(System, LinksThePrivateHomeToWhatIsShownUnlessADirectoryIsNeeded) {
+  File(home / ".config/tool/settings");
+  profile.filesystem.read = {"~/.config"};
+  Replan();
+  EXPECT_EQ(Mounted<Symlink>(plan.home / ".config")->destination, home / ".config");
+  plan.mounts.push_back({plan.home / ".config/git/ignore", Generated{}});
+  DropLinksInTheWay(plan);
+  EXPECT_EQ(Mounted<Symlink>(plan.home / ".config"), nullptr);
+  EXPECT_EQ(Mounted<Symlink>(plan.home / "src/work")->destination, worktree);
 }
 
 TEST_F(System, RefusesAWorktreeThatHoldsTheHomeOrTheState) {

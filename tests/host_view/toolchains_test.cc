@@ -51,7 +51,7 @@ TEST_F(Installations, MiseWithoutItsVariables) {
   test::Put(home / ".config/mise/config.toml", "[env]\nTOKEN = 'x'\n[tools]\nnode = '22'");
   Expect({mise / "installs/node/22/bin/node", ".local/bin/mise"},
          {mise / "installs/node/22/etc/npmrc", ".config/mise/config.toml"});
-  EXPECT_EQ(Mounted<Generated>(home / ".config/mise/config.toml")->content,
+  EXPECT_EQ(Mounted<Generated>(plan.home / ".config/mise/config.toml")->content,
             "[tools]\nnode = '22'\n");
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cordon/base/environment.h"
@@ -26,12 +27,17 @@ struct HostRequest {
   Path repository;
 };
 
-// The worker's private home, which does not depend on the rest of the plan.
-Path WorkerHome(const Environment& environment);
+// The worker's private home. Were it at the path of the user's, a write meant for the host would
+// seem to succeed and then be lost.
+inline constexpr std::string_view kWorkerHome = "/run/cordon/home";
 
 // A whole plan but for the worktree's own mounts and the listeners. Refuses a worktree that is or
 // contains the home or state directory.
 Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& request);
+
+// The private home has links to what is shown of the user's. Call this once all mounts are added,
+// to drop the links that stand where a directory is needed.
+void DropLinksInTheWay(Plan& plan);
 
 // Makes the repository's package cache, and adds to it the dependencies that the user has fetched.
 Status PrepareHostView(const Plan& plan, const HostRequest& request);

@@ -14,7 +14,7 @@ struct Grant {
 // The directory that an entry starts from, and the rest of it.
 std::pair<Path, Path> Anchor(const std::string& entry, const Landmarks& landmarks) {
   if (entry == "~" || entry.starts_with("~/")) {
-    const Path& home = landmarks.home.empty() ? landmarks.worker_home : landmarks.home;
+    const Path& home = landmarks.home.empty() ? landmarks.personal : landmarks.home;
     return {home, Path(entry.substr(1)).relative_path()};
   }
   return {entry.starts_with('/') ? "/" : landmarks.worktree, Path(entry).relative_path()};
@@ -33,10 +33,10 @@ Status CheckGrant(const Visibility& visibility, const Grant& grant) {
   if (writes && visibility.At(path) == Sight::kHidden) {
     return Fail("it belongs to another checkout of the repository, which no worker may change");
   }
-  if (path == landmarks.worker_home && !writes) return {};
-  if (CoversPrivateDirectory(path) || IsWithin(landmarks.worker_home, path) ||
+  if (path == landmarks.personal && !writes) return {};
+  if (CoversPrivateDirectory(path) || IsWithin(landmarks.personal, path) ||
       IsWithin(path, "/proc")) {
-    return Fail("the worker has its own {}; name what it needs from inside that directory", path);
+    return Fail("{} is too wide; name what the worker needs from inside it", path);
   }
   return {};
 }
@@ -63,14 +63,14 @@ Result<std::vector<Grant>> ResolveGrants(Visibility& visibility,
 void ApplyGrant(Visibility& visibility, const Grant& grant) {
   const Path& path = grant.resolved.path;
   visibility.KeepLinks(grant.resolved);
-  if (path != visibility.landmarks().worker_home) {
+  if (path != visibility.landmarks().personal) {
     const bool system =
         grant.sight == Sight::kReadOnly && (IsWithin(path, "/etc") || IsWithin(path, "/usr"));
     visibility.Set(path, grant.sight, system ? Owner::kSystem : Owner::kUser);
     return;
   }
-  // The home stays the worker's own, so its entries are bound one by one. Those that start with a
-  // dot are where credentials and harnesses' settings live.
+  // The home's entries are bound one by one, but for those that start with a dot: credentials and
+  // harnesses' settings live there.
   for (const Entry& entry : List(path)) {
     const Resolved child = visibility.Resolve(path / entry.name);
     if (entry.name.starts_with('.') || !child.links.empty()) continue;

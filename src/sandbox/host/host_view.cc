@@ -7,6 +7,7 @@
 
 #include "host/caches.h"
 #include "host/grants.h"
+#include "host/scratch.h"
 #include "host/seeding.h"
 #include "host/system.h"
 #include "host/toolchains.h"
@@ -25,14 +26,11 @@ Path UserHome(const Environment& environment, Resolver& resolver) {
   return home.is_absolute() ? resolver.Resolve(home).path : Path();
 }
 
-// The user's own path where possible, since toolchains have it written into them.
-Path PrivateHomeFor(const Path& home) {
+Path PersonalDirectory(const Path& home) {
   // Service accounts have such homes.
   constexpr auto kUnfit = Names("", "/usr", "/usr/bin", "/usr/sbin", "/bin", "/sbin", "/dev/null");
-  const bool unfit = std::ranges::count(kUnfit, home.native()) != 0 ||
-                     CoversPrivateDirectory(home) ||
-                     home.native().find_first_of(":\n") != std::string::npos;
-  return unfit ? "/home/worker" : home;
+  const bool unfit = std::ranges::count(kUnfit, home.native()) != 0 || CoversPrivateDirectory(home);
+  return unfit ? kWorkerHome : home;
 }
 
 Result<Landmarks> FindLandmarks(const HostRequest& request) {
@@ -41,10 +39,10 @@ Result<Landmarks> FindLandmarks(const HostRequest& request) {
       .home = UserHome(request.environment, resolver),
       .worktree = resolver.Resolve(request.worktree).path,
       .state = resolver.Resolve(std::filesystem::absolute(request.state_directory)).path};
-  landmarks.worker_home = PrivateHomeFor(landmarks.home);
+  landmarks.personal = PersonalDirectory(landmarks.home);
 
   const Path& worktree = landmarks.worktree;
-  if (IsWithin(landmarks.home, worktree) || IsWithin(landmarks.worker_home, worktree)) {
+  if (IsWithin(landmarks.home, worktree)) {
     return Fail(
         "the worktree {} is or contains the home directory, whose keys and settings the worker "
         "would get; run in a project's directory, or name one with -C",
@@ -87,7 +85,7 @@ std::string WorkerShell(Visibility& visibility, const Environment& environment) 
 
 Environment OwnVariables(Visibility& visibility, const HostRequest& request, bool cached) {
   Environment own = cached ? CacheVariables() : Environment();
-  own["HOME"] = visibility.landmarks().worker_home;
+  own["HOME"] = kWorkerHome;
   own["USER"] = own["LOGNAME"] = WorkerName(request.environment);
   own["SHELL"] = WorkerShell(visibility, request.environment);
   own["PWD"] = request.cwd;
@@ -97,8 +95,8 @@ Environment OwnVariables(Visibility& visibility, const HostRequest& request, boo
 void HideRelatives(Visibility& visibility, std::span<const Path> relatives) {
   for (const Path& path : relatives) {
     const Resolved relative = visibility.Resolve(path);
-    // A repository of dotfiles has the home for its checkout, and that is private already.
-    if (!relative.exists() || relative.path == visibility.landmarks().worker_home) continue;
+    // A repository of dotfiles has the home for its checkout, and that is absent already.
+    if (!relative.exists() || relative.path == visibility.landmarks().personal) continue;
     if (visibility.At(relative.path) != Sight::kWorktree &&
         !CoversPrivateDirectory(relative.path)) {
       visibility.Set(relative.path, Sight::kHidden);
@@ -106,23 +104,8 @@ void HideRelatives(Visibility& visibility, std::span<const Path> relatives) {
   }
 }
 
-// The main checkout's path exists inside, because the private git directory is mounted below it.
-// As part of the private home it would take writes meant for the worktree, and quietly lose them.
-void SealMainCheckout(Plan& plan, const Visibility& visibility, const Path& repository) {
-  const Path checkout = repository.parent_path();
-  if (repository.filename() == ".git" && visibility.At(checkout) == Sight::kHidden &&
-      !IsWithin(plan.home, checkout)) {
-    plan.mounts.push_back({checkout, Mask{}});
-  }
-}
-
 }  // namespace
 }  // namespace host
-
-Path WorkerHome(const Environment& environment) {
-  host::Resolver resolver;
-  return host::PrivateHomeFor(host::UserHome(environment, resolver));
-}
 
 Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& request) {
   // What is hidden comes first, since nothing that is merely found may overrule it.
@@ -138,7 +121,7 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
       .environment = CORDON_TRY(host::WorkerVariables(
           profile, request.environment, host::OwnVariables(visibility, request, cached))),
       .cwd = request.cwd,
-      .home = visibility.landmarks().worker_home,
+      .home = kWorkerHome,
       .uid = host::WorkerId(::geteuid()),
       .gid = host::WorkerId(::getegid()),
       .limits = {profile.limits.memory, profile.limits.processes, profile.limits.scratch},
@@ -151,12 +134,24 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
   if (!plan.argv.empty()) CORDON_TRY(toolchains.ShowCommand(plan.argv.front(), plan.cwd));
 
   plan.mounts = visibility.Mounts();
-  host::SealMainCheckout(plan, visibility, request.repository);
+  host::LinkHome(plan, visibility.landmarks());
+  host::SealWithinScratch(plan, visibility, request.absent);
   if (cached) {
     const Path cache = host::CacheDirectory(request, visibility.landmarks().state);
     plan.mounts.push_back({host::kCacheInside, Bind{cache, Access::kWritable}});
   }
   return plan;
+}
+
+void DropLinksInTheWay(Plan& plan) {
+  std::vector<Path> targets;
+  for (const Mount& mount : plan.mounts) {
+    if (IsWithin(mount.target, plan.home)) targets.push_back(mount.target.parent_path());
+  }
+  std::erase_if(plan.mounts, [&](const Mount& mount) {
+    return std::holds_alternative<Symlink>(mount.what) &&
+           std::ranges::any_of(targets, [&](const Path& at) { return IsWithin(at, mount.target); });
+  });
 }
 
 Status PrepareHostView(const Plan& plan, const HostRequest& request) {

@@ -63,7 +63,7 @@ struct Companion {
 };
 
 inline constexpr std::array kCompanions = {
-    Companion{"rustup", "RUSTUP_HOME", ".rustup", "toolchains settings.toml"},
+    Companion{"rustup", "RUSTUP_HOME", ".rustup", "."},
     Companion{"uv", "UV_PYTHON_INSTALL_DIR", ".local/share/uv/python", ".", "*"},
     Companion{"asdf", "ASDF_DATA_DIR", ".asdf", "shims installs plugins", "installs/*/*"},
     Companion{"asdf", "", ".tool-versions", "."},

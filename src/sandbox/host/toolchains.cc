@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "cordon/base/text.h"
+#include "cordon/sandbox/host_view.h"
 #include "host/layouts.h"
 #include "host/shebang.h"
 
@@ -124,7 +125,7 @@ void Toolchains::ShowSurroundings(const Path& directory) {
 
 void Toolchains::ShowInstallation(const Path& root) {
   if (!seen_installations_.insert(root.native()).second) return;
-  if (root == visibility_.landmarks().worker_home / ".local") {
+  if (root == visibility_.landmarks().personal / ".local") {
     visibility_.Show(root / "lib");
     return;
   }
@@ -159,7 +160,7 @@ void Toolchains::ShowCompanions(std::string_view program) {
   for (const Companion& companion : kCompanions) {
     if (companion.program != program) continue;
     Path root = Lookup(environment_, companion.variable);
-    if (!root.is_absolute()) root = visibility_.landmarks().worker_home / companion.directory;
+    if (!root.is_absolute()) root = visibility_.landmarks().personal / companion.directory;
     ShowParts(root, companion.parts, companion.managed);
   }
   if (program == "mise") CopyMiseVersions();
@@ -167,8 +168,9 @@ void Toolchains::ShowCompanions(std::string_view program) {
 
 // The file that chooses mise's default versions also sets variables, often to secrets.
 void Toolchains::CopyMiseVersions() {
-  const Path path = visibility_.landmarks().worker_home / ".config/mise/config.toml";
-  const Result<std::string> settings = ReadFile(path, kMaxMiseSettings);
+  const Path path = ".config/mise/config.toml";
+  const Result<std::string> settings =
+      ReadFile(visibility_.landmarks().personal / path, kMaxMiseSettings);
   if (!settings) return;
   std::string versions;
   bool in_tools = false;
@@ -176,7 +178,7 @@ void Toolchains::CopyMiseVersions() {
     if (Trim(line).starts_with('[')) in_tools = Trim(line).starts_with("[tools");
     if (in_tools) versions.append(line).append("\n");
   }
-  visibility_.Generate(path, std::move(versions));
+  visibility_.Generate(kWorkerHome / path, std::move(versions));
 }
 
 }  // namespace cordon::sandbox::host

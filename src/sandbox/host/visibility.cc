@@ -26,7 +26,7 @@ std::string_view ParentOf(std::string_view path) {
 }
 
 // Stands in for a link at a place such as ~/.config, which must stay a directory of the worker's
-// own because a harness's settings go there.
+// own because programs keep their settings there.
 void LinkEachBelow(std::vector<Mount>& mounts, const Path& link, const Path& destination) {
   std::vector<Mount> links;
   for (const Mount& mount : mounts) {
@@ -50,7 +50,7 @@ bool CoversPrivateDirectory(const Path& path) {
 
 Visibility::Visibility(Landmarks landmarks) : landmarks_(std::move(landmarks)) {
   Set("/", Sight::kNothing);
-  Set(landmarks_.worker_home, Sight::kNothing);
+  Set(landmarks_.personal, Sight::kNothing);
   Set(landmarks_.state, Sight::kHidden);
   Set(landmarks_.worktree, Sight::kWorktree);
 }
@@ -71,14 +71,14 @@ bool Visibility::IsBound(const Path& path) const {
 }
 
 bool Visibility::IsMixed(const Path& directory) const {
-  const auto& [home, worker_home, worktree, state] = landmarks_;
+  const auto& [home, personal, worktree, state] = landmarks_;
   const std::string_view text = directory.native();
-  if (CoversPrivateDirectory(directory) || IsWithin(worker_home, directory) ||
+  if (CoversPrivateDirectory(directory) || IsWithin(personal, directory) ||
       IsWithin(worktree, directory) || std::ranges::count(kMixedDirectories, text) != 0) {
     return true;
   }
-  return IsWithin(directory, worker_home) &&
-         std::ranges::count(kMixedInHome, text.substr(worker_home.native().size() + 1)) != 0;
+  return IsWithin(directory, personal) &&
+         std::ranges::count(kMixedInHome, text.substr(personal.native().size() + 1)) != 0;
 }
 
 const Link* Visibility::UntrustedLink(const Resolved& resolved) const {
@@ -101,8 +101,8 @@ bool Visibility::Show(const Resolved& resolved) {
   const Path& path = resolved.path;
   if (!(resolved.is_directory() || resolved.is_file()) || UntrustedLink(resolved)) return false;
   if (At(path) == Sight::kNothing && !IsMixed(path)) {
-    const bool personal = IsWithin(path, landmarks_.worker_home) || (resolved.mode & S_IROTH) == 0;
-    const bool users = personal && !IsWithin(path, "/etc");
+    const bool private_file = IsWithin(path, landmarks_.personal) || (resolved.mode & S_IROTH) == 0;
+    const bool users = private_file && !IsWithin(path, "/etc");
     Set(path, Sight::kReadOnly, users ? Owner::kUser : Owner::kSystem);
   }
   if (!IsBound(path)) return false;
@@ -130,8 +130,8 @@ std::vector<Mount> Visibility::Mounts() const {
     if (IsBind(rule.sight) && rule != outer) {
       const Access access = rule.sight == Sight::kWritable ? Access::kWritable : Access::kReadOnly;
       mounts.push_back({path, Bind{path, access, rule.owner}});
-    } else if (rule.sight == Sight::kHidden && IsBind(outer.sight)) {
-      if (path != landmarks_.worker_home.native()) mounts.push_back({path, Mask{}});
+    } else if (!IsBind(rule.sight) && rule.sight != Sight::kWorktree && IsBind(outer.sight)) {
+      mounts.push_back({path, Mask{}});
     }
     if (outer.sight != Sight::kWritable || rule == outer) continue;
     // A worker that renamed a directory on the way would move the path out from under its rule for
@@ -142,7 +142,7 @@ std::vector<Mount> Visibility::Mounts() const {
   for (const auto& [path, destination] : links_) {
     if (Narrowest(path).second.sight != Sight::kNothing) continue;
     const Path place = Path(path).parent_path();
-    if (place == landmarks_.worker_home && IsMixed(path)) {
+    if (place == landmarks_.personal && IsMixed(path)) {
       LinkEachBelow(mounts, path, Tidy(place / destination));
     } else {
       mounts.push_back({path, Symlink{destination}});

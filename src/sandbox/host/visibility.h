@@ -22,8 +22,8 @@ enum class Sight {
 
 // Real paths, which everything else is judged against.
 struct Landmarks {
-  Path home;  // the user's; empty if there is none
-  Path worker_home;
+  Path home;      // the user's; empty if there is none
+  Path personal;  // the same, unless it is a shared directory such as /tmp; never empty
   Path worktree;
   Path state;
 };

@@ -86,7 +86,7 @@ TEST_F(Opa, DecidesOnParsedCommandsAndTheModelHearsWhy) {
   const Json denial = Records("decision").at(1);
   EXPECT_EQ(denial["layer"], "engine");
   EXPECT_EQ(denial["rule"], "opa");
-  EXPECT_FALSE(denial.contains("failure"));
+  EXPECT_FALSE(Member(denial, "deciding").contains("failure"));
 }
 
 TEST_F(Opa, KeepsStateFromCallToCall) {
@@ -108,7 +108,7 @@ TEST_F(Opa, CannotOverruleARuleEvenByRewriting) {
 TEST_F(Opa, NoVerdictDeniesAndIsRecordedAsSuch) {
   const auto failure = [&](const std::string& command) {
     EXPECT_EQ(Call({command}, profile).out, "2\n");
-    return std::string(StringMember(Records("decision").at(0), "failure"));
+    return std::string(StringMember(Records("decision").at(0)["deciding"], "failure"));
   };
   EXPECT_EQ(failure("undefined"), "undefined");
   environment["OPA_TOKEN"] = "some-other-token";

@@ -16,7 +16,7 @@ class Absence : public Workspace {
     for (const Path& file : files) {
       Put(home / file, "made-up-secret\n");
       EXPECT_EQ(Sh("cat ~/" + file.native()), "made-up-secret");
-      script += " ~/" + file.native();
+      script += fmt::format(" ~/{} {}", file, home / file);
     }
     EXPECT_EQ(Inside(script, options).out, "ran\n");
   }
@@ -53,6 +53,18 @@ TEST_F(Absence, OfOtherCheckouts) {
     EXPECT_NE(Inside(script).exit_code, 0) << script;
     EXPECT_EQ(Outside(script).exit_code, 0) << script;
   }
+}
+
+TEST_F(Absence, MakesAWriteMeantForTheHostFail) {
+  for (const std::string& script :
+       {fmt::format("echo x > {}/new", home), fmt::format("echo x > {}/new", scratch.path()),
+        std::string("mkdir ../beside")}) {
+    EXPECT_NE(Inside(script).exit_code, 0) << script;
+    EXPECT_EQ(Outside(script).exit_code, 0) << script;
+  }
+  EXPECT_EQ(Inside("touch ~/own /tmp/own ~/work/kept").exit_code, 0);
+  EXPECT_FALSE(std::filesystem::exists(home / "own"));
+  EXPECT_TRUE(std::filesystem::exists(worktree / "kept"));
 }
 
 TEST_F(Absence, RefusesTheHomeAsAWorktree) {

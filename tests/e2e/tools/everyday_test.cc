@@ -55,7 +55,7 @@ print(server.accept()[0].recv(2))')",
 TEST_F(Everyday, KnowsWhoAndWhereItIs) {
   environment["USER"] = "ada";
   ExpectPrints("whoami; id -gn; getent passwd ada | cut -d: -f6-; getent hosts $(hostname) | wc -l",
-               fmt::format("ada\nada\n{}:/bin/bash\n1\n", home));
+               "ada\nada\n/run/cordon/home:/bin/bash\n1\n");
 }
 
 TEST_F(Everyday, FindsWhatTheSystemKeepsInEtcAndSys) {
