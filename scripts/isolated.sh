@@ -46,6 +46,15 @@ umask 022
 PATH=$PATH:/usr/sbin:/sbin ip link set lo up
 mount -t tmpfs -o mode=1777 tmpfs /dev/shm
 cover /tmp "${kept[@]}"
+# Tests may serve any port, name their servers in $CORDON_TEST_HOSTS, and be the name server.
+echo 0 >/proc/sys/net/ipv4/ip_unprivileged_port_start
+export CORDON_TEST_HOSTS=/tmp/hosts
+printf '127.0.0.1 localhost\n' >/tmp/hosts
+printf 'nameserver 127.0.0.1\n' >/tmp/resolv.conf
+chmod 666 /tmp/hosts
+for file in hosts resolv.conf; do
+  [[ ! -e /etc/$file ]] || mount --bind "/tmp/$file" "/etc/$file"
+done
 if $as_user; then
   drop+=(--reuid="$ordinary_id" --regid="$ordinary_id" --clear-groups)
   # The checkout may lie below a directory, such as root's home, that this user cannot enter.

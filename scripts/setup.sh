@@ -54,7 +54,7 @@ if wanted tests || wanted lint; then
   packages+=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
 fi
 if wanted tests; then
-  packages+=(bsdutils chromium curl git-lfs openssl procps python3 python3-jsonschema shfmt)
+  packages+=(bsdutils chromium cmark-gfm curl git-lfs openssl procps python3 python3-jsonschema python3-pip shfmt)
 fi
 if wanted lint; then packages+=(shellcheck); fi
 install_packages "${packages[@]}"

@@ -15,6 +15,7 @@
 #include "cordon/base/subprocess.h"
 #include "cordon/base/units.h"
 #include "memory_watch.h"
+#include "network.h"
 #include "protocol.h"
 
 namespace cordon::sandbox {
@@ -102,8 +103,12 @@ std::optional<Note> FindBreach(const Duties& duties, bool masks_touched, MemoryW
 Result<int> AwaitWorker(pid_t worker, int deaths, const Duties& duties) {
   const int channel = duties.channel;
   MemoryWatch memory(duties.memory_limit);
+  int socket_requests = duties.socket_requests.get();
   while (true) {
-    pollfd sources[] = {{duties.masks.fd(), POLLIN}, {deaths, POLLIN}, {channel, POLLIN}};
+    pollfd sources[] = {{duties.masks.fd(), POLLIN},
+                        {deaths, POLLIN},
+                        {channel, POLLIN},
+                        {socket_requests, POLLIN}};
     if (::poll(sources, std::size(sources), memory.Timeout()) < 0 && errno != EINTR) {
       return FailErrno("poll");
     }
@@ -115,6 +120,7 @@ Result<int> AwaitWorker(pid_t worker, int deaths, const Duties& duties) {
     if (const auto code = sources[1].revents != 0 ? ReapDead(deaths, worker) : std::nullopt) {
       return *code;
     }
+    if (sources[3].revents != 0 && !GiveSocket(socket_requests)) socket_requests = -1;
     // To the whole group, as a terminal does: a shell runs no handler while it waits for a command.
     if (sources[2].revents != 0) ::kill(-worker, CORDON_TRY(Hear(channel)).number);
   }

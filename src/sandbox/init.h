@@ -18,6 +18,8 @@ struct Duties {
   int terminal = -1;
   MaskWatch masks;
   std::optional<std::uint64_t> memory_limit;
+  // Where the supervisor asks for sockets, if the plan has a SocketSource.
+  Fd socket_requests;
 };
 
 // Waits for the word, runs the worker, reaps orphans, forwards signals and keeps watch. When the

@@ -1,17 +1,37 @@
 #pragma once
 
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "checklist.h"
+#include "cordon/base/fd.h"
 #include "cordon/sandbox/plan.h"
 
 namespace cordon::sandbox {
 
-// A network namespace whose only interface is its loopback, where any port can be bound.
-Result<Attached> UnshareNetwork(int proc);
+// The worker's network namespace, where any port can be bound, and the sockets that the supervisor
+// serves in it. No interface leads to the host.
+class Network {
+ public:
+  Result<Attached> Unshare(int proc, const Plan& plan);
 
-// In the order given. Call inside the finished tree.
-Result<std::vector<Fd>> OpenListeners(std::span<const Listener> listeners);
+  // In the order given. Call inside the finished tree.
+  Result<std::vector<Fd>> OpenListeners(std::span<const Listener> listeners);
+
+  // pid 1's end of the SocketSource, if there is one.
+  Fd TakeSocketRequests() { return std::move(socket_requests_); }
+
+ private:
+  Result<Fd> OpenListener(const Listener& listener);
+
+  // A socket belongs to the namespace that it was made in, so these are opened on the way through.
+  std::map<std::string, Fd> remote_listeners_;
+  Fd socket_requests_;
+};
+
+// Answers one request of TakeSocket.
+Status GiveSocket(int requests);
 
 }  // namespace cordon::sandbox

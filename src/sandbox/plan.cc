@@ -27,7 +27,16 @@ Json PlanEntry(const UnixListener& listener) {
   return {{"path", listener.path.native()}};
 }
 Json PlanEntry(const LoopbackListener& listener) {
-  return {{"port", listener.port}};
+  return {{"address", listener.address},
+          {"port", listener.port},
+          {"udp", listener.transport == Transport::kUdp}};
+}
+Json PlanEntry(const RemoteListener& listener) {
+  return {
+      {"remote", true}, {"port", listener.port}, {"udp", listener.transport == Transport::kUdp}};
+}
+Json PlanEntry(const SocketSource&) {
+  return {{"socket_source", true}};
 }
 Json PlanEntry(const std::optional<std::uint64_t>& limit) {
   return limit ? Json(*limit) : Json();
@@ -54,6 +63,7 @@ Json ToJson(const Plan& plan) {
           {"hostname", plan.hostname},
           {"mounts", std::move(mounts)},
           {"listeners", std::move(listeners)},
+          {"remote_addresses", plan.remote_addresses},
           {"limits",
            {{"memory", PlanEntry(plan.limits.memory)},
             {"processes", PlanEntry(plan.limits.processes)},

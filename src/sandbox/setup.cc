@@ -35,7 +35,7 @@ class Setup {
     host_proc_ = CORDON_TRY(checklist_.Require(kUserNamespace, Open("/proc", O_PATH)));
     CORDON_TRY(Attach(kPidNamespace, [&] { return CheckPidNamespace(proc()); }));
     CORDON_TRY(Attach(kMountNamespace, [&] { return UnshareMounts(proc()); }));
-    CORDON_TRY(Attach(kNetworkNamespace, [&] { return UnshareNetwork(proc()); }));
+    CORDON_TRY(Attach(kNetworkNamespace, [&] { return network_.Unshare(proc(), plan_); }));
     CORDON_TRY(Attach(kIpcNamespace, [&] { return Unshare(proc(), CLONE_NEWIPC, "ipc"); }));
     CORDON_TRY(Attach(kUtsNamespace, [&] { return UnshareHostname(proc(), plan_.hostname); }));
     CORDON_TRY(
@@ -72,7 +72,7 @@ class Setup {
     const std::optional<Terminal>& terminal = launch_.streams.terminal();
     const bool sampled = !launch_.in_cgroup && !checklist_.Waived(ControlId::kMemoryLimit);
     return {launch_.channel, terminal ? terminal->substituted() : -1, std::move(masks_),
-            sampled ? plan_.limits.memory : std::nullopt};
+            sampled ? plan_.limits.memory : std::nullopt, network_.TakeSocketRequests()};
   }
 
  private:
@@ -112,7 +112,7 @@ class Setup {
                         : CORDON_TRY(OpenBindSources(launch_.layout, plan_.cwd));
     const std::size_t binds = parts.sources.size();
     tree_ = CORDON_TRY(EnterFileTree(launch_.layout, std::move(parts)));
-    listeners_ = CORDON_TRY(OpenListeners(plan_.listeners));
+    listeners_ = CORDON_TRY(network_.OpenListeners(plan_.listeners));
     CORDON_TRY(MakeMountReadOnly(tree_.root.get()));
     if (::chdir(plan_.cwd.c_str()) != 0) return FailErrno("cannot enter {}", plan_.cwd);
     return Attached{"pivot_root into a read-only tmpfs",
@@ -151,6 +151,7 @@ class Setup {
   Fd host_proc_;
   BindSources idmapped_;
   FileTree tree_;
+  Network network_;
   std::vector<Fd> listeners_;
   Fd master_;
   MaskWatch masks_;

@@ -53,6 +53,7 @@ std::vector<journal::Control> SupervisorControls(const RunPlan& plan) {
   if (!plan.launch) controls.push_back(NotRequested("hook_loaded"));
   controls.insert(controls.end(), plan.view.controls.begin(), plan.view.controls.end());
   controls.insert(controls.end(), plan.gateway.controls.begin(), plan.gateway.controls.end());
+  controls.insert(controls.end(), plan.egress.controls.begin(), plan.egress.controls.end());
   return controls;
 }
 

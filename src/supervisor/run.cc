@@ -1,5 +1,7 @@
 #include "cordon/supervisor/run.h"
 
+#include <sys/resource.h>
+
 #include <utility>
 
 #include "controls.h"
@@ -25,6 +27,15 @@ journal::RunStarted Opening(const RunPlan& plan) {
           .commit = repository.commit,
           .harness_version = plan.launch ? plan.launch->version : "",
           .argv = plan.sandbox.argv};
+}
+
+// The usual 1,024 is fewer than the connections that a worker may hold. Call after the clone, since
+// programs that use select break under a higher limit.
+void RaiseDescriptorLimit() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 // Brings up what a session needs, in the order that the kernel and the clock demand. Whatever
@@ -57,8 +68,10 @@ class Launcher {
     }
     sandbox::Sandbox box = CORDON_TRY(sandbox::Sandbox::Create(
         plan_.sandbox, streams_ ? streams_->worker_ends() : sandbox::Stdio()));
+    RaiseDescriptorLimit();
     step_ = "keeper";
-    CORDON_TRY(keeper_.Watch(box.pidfd()));
+    // There is no process if the kernel refused one, and the report will say why.
+    if (box.pidfd() >= 0) CORDON_TRY(keeper_.Watch(box.pidfd()));
 
     step_ = "worktree";
     CORDON_TRY(worktree::Populate(plan_.view));
@@ -66,6 +79,8 @@ class Launcher {
     step_ = "engines";
     const std::unique_ptr<net::Engines> engines = CORDON_TRY(net::Engines::Start(
         io_, plan_.profile, plan_.request.environment, plan_.view.worktree.root));
+    step_ = "published_ports";
+    std::vector<Fd> published = CORDON_TRY(net::OpenPublishedPorts(plan_.egress));
     step_ = "ask";
     Fd steering = CORDON_TRY(ListenForSteering(plan_.state, plan_.run.id));
     step_ = "journal";
@@ -81,7 +96,8 @@ class Launcher {
 
     step_ = "sandbox";
     return Session({plan_, progress, io_, writer_, keeper_, *engines, box, streams_.get(),
-                    std::move(ready), std::move(signals), std::move(steering)})
+                    std::move(ready), std::move(signals), std::move(steering),
+                    std::move(published)})
         .Run();
   }
 

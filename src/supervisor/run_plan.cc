@@ -65,6 +65,14 @@ void AddView(sandbox::Plan& plan, const worktree::View& view) {
   SetAll(plan.environment, view.environment);
 }
 
+void AddEgress(sandbox::Plan& plan, const net::EgressPlan& egress) {
+  plan.listeners.insert(plan.listeners.end(), egress.listeners.begin(), egress.listeners.end());
+  plan.mounts.insert(plan.mounts.end(), egress.mounts.begin(), egress.mounts.end());
+  plan.remote_addresses = egress.remote_addresses;
+  // What the profile's [env] says stands.
+  plan.environment.insert(egress.environment.begin(), egress.environment.end());
+}
+
 void AddLaunch(sandbox::Plan& plan, const harness::Launch& launch) {
   for (const harness::GeneratedFile& file : launch.files) {
     const auto access = file.writable ? sandbox::Access::kWritable : sandbox::Access::kReadOnly;
@@ -124,7 +132,10 @@ Result<RunPlan> PlanRun(RunRequest request) {
                                         .protect = view.also_protected,
                                         .user_home = std::string(Lookup(environment, "HOME"))}));
 
+  net::EgressPlan egress = CORDON_TRY(net::PlanEgress(profile.network, environment, tree.root));
+
   AddView(box, view);
+  AddEgress(box, egress);
   // A harness is pointed at the gateway by its own recipe, which knows what it reads.
   if (launch) {
     AddLaunch(box, *launch);
@@ -140,11 +151,12 @@ Result<RunPlan> PlanRun(RunRequest request) {
 
   std::vector<std::string> secrets = SecretsOf(profile, environment);
   secrets.insert(secrets.end(), gateway.secrets.begin(), gateway.secrets.end());
+  secrets.insert(secrets.end(), egress.secrets.begin(), egress.secrets.end());
   CORDON_TRY(RefuseSecretsIn(box.environment, secrets));
 
   return RunPlan{std::move(request), std::move(profile), std::move(state),  std::move(run),
-                 std::move(view),    std::move(gateway), std::move(launch), std::move(host),
-                 std::move(box),     std::move(policy),  std::move(secrets)};
+                 std::move(view),    std::move(gateway), std::move(egress), std::move(launch),
+                 std::move(host),    std::move(box),     std::move(policy), std::move(secrets)};
 }
 
 Result<RunPlan> PlanInNewWorktree(RunPlan plan, std::string_view branch) {

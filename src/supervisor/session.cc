@@ -91,6 +91,8 @@ Result<journal::Ending> Session::Run() {
     // A plain command has no hooks to wait for.
     if (!parts_.plan.launch) gateway_->Open();
   }
+  egress_.emplace(parts_.io, parts_.plan.egress, std::move(parts_.ready.listeners),
+                  std::move(parts_.published), static_cast<net::Overseer&>(*this));
   keeper_watch_.assign(CORDON_TRY(Duplicate(parts_.keeper.channel())).Release());
   CORDON_TRY(parts_.sandbox.Start(parts_.io, {.exited = std::bind_front(&Session::OnExit, this),
                                               .breached = std::bind_front(&Session::Stop, this)}));
@@ -199,6 +201,7 @@ void Session::OnExit(sandbox::Exit exit) {
   exited_ = true;
   aftermath_.exit = std::move(exit);
   arbiter_.Close("the worker ended before it had a verdict");
+  egress_->Close();
   if (gateway_) {
     gateway_->Close();
     aftermath_.cut_short = gateway_->LastReplyCutShort();

@@ -39,6 +39,7 @@ class Session final : private net::Overseer {
     sandbox::Readiness ready;
     Fd signals;
     Fd steering;
+    std::vector<Fd> published;
   };
 
   explicit Session(Parts parts);
@@ -84,6 +85,7 @@ class Session final : private net::Overseer {
   SteeringServer steering_;
   SignalReader signals_;
   std::optional<net::Gateway> gateway_;
+  std::optional<net::Egress> egress_;
   boost::asio::posix::stream_descriptor keeper_watch_;
   boost::asio::steady_timer first_sync_;
   boost::asio::steady_timer time_limit_;

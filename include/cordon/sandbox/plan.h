@@ -49,13 +49,30 @@ struct Mount {
 struct UnixListener {
   Path path;
 };
+enum class Transport { kTcp, kUdp };
 struct LoopbackListener {
   std::uint16_t port = 0;
+  Transport transport = Transport::kTcp;
+  std::string address = "127.0.0.1";
 };
+// At every address across the link, which is a second network namespace joined to the worker's.
+// The worker's own ports stay free. The link is made only for a plan with such a listener.
+struct RemoteListener {
+  std::uint16_t port = 0;
+  Transport transport = Transport::kTcp;
+};
+// Not a listener but its opposite: TakeSocket gets from it sockets that can reach the worker's.
+struct SocketSource {};
 struct Listener {
   std::string name;
-  std::variant<UnixListener, LoopbackListener> address;
+  std::variant<UnixListener, LoopbackListener, RemoteListener, SocketSource> address;
 };
+
+// 198.18.0.0/16, from the range that is set aside for benchmarks and routed nowhere.
+inline constexpr std::uint32_t kRemoteRange = 0xc6120000;
+inline constexpr int kRemoteRangeBits = 16;
+// The far end of the link.
+inline constexpr const char* kRemoteRouter = "198.19.255.1";
 
 struct Limits {
   std::optional<std::uint64_t> memory;
@@ -74,6 +91,8 @@ struct Plan {
   std::string hostname = "cordon";
   std::vector<Mount> mounts;
   std::vector<Listener> listeners;
+  // Addresses that lie across the link, besides kRemoteRange.
+  std::vector<std::string> remote_addresses;
   Limits limits;
   std::vector<std::string> waived;
 };

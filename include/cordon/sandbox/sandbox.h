@@ -31,6 +31,9 @@ struct Readiness {
   Fd root;
 };
 
+// A new TCP socket in the worker's network namespace, from the descriptor of a SocketSource.
+Result<Fd> TakeSocket(int source);
+
 struct Exit {
   // As a shell reports it: 128+N after a signal, 126 or 127 if the program could not be run.
   int code = 0;

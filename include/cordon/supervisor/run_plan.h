@@ -7,6 +7,7 @@
 
 #include "cordon/harness/launch.h"
 #include "cordon/journal/state_directory.h"
+#include "cordon/net/egress.h"
 #include "cordon/net/gateway.h"
 #include "cordon/policy/policy.h"
 #include "cordon/profile/profile.h"
@@ -45,6 +46,7 @@ struct RunPlan {
   journal::Run run;
   worktree::View view;
   net::GatewayPlan gateway;
+  net::EgressPlan egress;
   std::optional<harness::Launch> launch;
   sandbox::HostRequest host;
   sandbox::Plan sandbox;

@@ -55,8 +55,8 @@ void GenerateNames(Visibility& visibility, const Plan& plan) {
                       fmt::format("root:x:0:\n{}:x:{}:\nnogroup:x:65534:\n", user, plan.gid));
   visibility.Generate("/etc/hostname", plan.hostname + "\n");
   visibility.Generate(
-      "/etc/hosts", fmt::format("127.0.0.1 localhost\n127.0.1.1 {}\n::1 localhost ip6-localhost\n",
-                                plan.hostname));
+      "/etc/hosts",
+      fmt::format("127.0.0.1 localhost\n127.0.1.1 {}\n::1 ip6-localhost\n", plan.hostname));
   visibility.Generate("/etc/resolv.conf", "nameserver 127.0.0.1\n");
   visibility.Generate("/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n");
 }

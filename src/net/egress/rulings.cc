@@ -1,0 +1,79 @@
+#include "egress/rulings.h"
+
+#include <utility>
+
+namespace cordon::net {
+namespace {
+
+// Rules and engines can change their minds with the state, so a verdict does not stand for ever.
+constexpr auto kRulingLifetime = std::chrono::minutes(1);
+constexpr auto kRepeatsDelay = std::chrono::seconds(5);
+
+}  // namespace
+
+Async<Ruling> Rulings::Decide(Attempt attempt) {
+  if (standing_.size() >= kMaxDestinations) {
+    StopForExcess();
+    co_return Ruling();
+  }
+  std::shared_ptr<Standing>& slot = standing_[fmt::format(
+      "{} {} {}", attempt.tool, attempt.destination.ToString(), attempt.reason)];
+  const bool repeat = slot && std::chrono::steady_clock::now() < slot->until;
+  if (!repeat) slot = Submit(attempt);
+  const std::shared_ptr<Standing> standing = slot;
+  if (!standing->ruling) co_await standing->decided.async_wait(kAwait);
+  if (repeat) CountRepeat(standing->ruling->seq);
+  co_return *standing->ruling;
+}
+
+std::shared_ptr<Rulings::Standing> Rulings::Submit(const Attempt& attempt) {
+  auto standing = std::make_shared<Standing>(
+      Standing{asio::steady_timer(io_, asio::steady_timer::time_point::max())});
+  const HostPort& destination = attempt.destination;
+  Json input = {{"host", destination.host}};
+  if (destination.port) input["port"] = *destination.port;
+  overseer_.Decide({.kind = Kind::kNetwork,
+                    .tool = attempt.tool,
+                    .action = Action::kFetch,
+                    .input = std::move(input),
+                    .hosts = {destination.host}},
+                   {.verdict = attempt.allowed ? Verdict::kAllow : Verdict::kDeny,
+                    .layer = policy::Layer::kEgress,
+                    .rule = attempt.rule,
+                    .reason = attempt.reason,
+                    .remedy = attempt.remedy},
+                   [standing](const Ruling& ruling) {
+                     standing->ruling = ruling;
+                     standing->until = std::chrono::steady_clock::now();
+                     // An engine that failed to answer has not ruled.
+                     if (ruling.opinion.failure.empty()) standing->until += kRulingLifetime;
+                     standing->decided.cancel();
+                   });
+  return standing;
+}
+
+void Rulings::CountRepeat(journal::Seq seq) {
+  if (seq == 0) return;
+  if (repeats_.empty()) {
+    flush_.expires_after(kRepeatsDelay);
+    flush_.async_wait([this](boost::system::error_code cancelled) {
+      if (!cancelled) RecordRepeats();
+    });
+  }
+  ++repeats_[seq];
+}
+
+void Rulings::RecordRepeats() {
+  for (const auto& [seq, count] : std::exchange(repeats_, {})) {
+    overseer_.Record({"repeated", {{"decision_seq", seq}, {"count", count}}});
+  }
+}
+
+void Rulings::StopForExcess() {
+  overseer_.Stop(
+      {.code = journal::CauseCode::kControlFailed,
+       .control = "egress",
+       .detail = fmt::format("the worker tried {} different destinations", kMaxDestinations)});
+}
+
+}  // namespace cordon::net

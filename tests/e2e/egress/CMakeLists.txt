@@ -1,0 +1,1 @@
+cordon_suite(e2e_egress e2e)
