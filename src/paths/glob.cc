@@ -14,10 +14,14 @@ constexpr std::size_t kMaxGlobComponents = 63;
 Status CheckComponent(std::string_view name, std::string_view pattern) {
   if (name == "..") return Fail("the pattern '{}' has a '..', which no normal path has", pattern);
   for (std::size_t at = 0; at < name.size(); ++at) {
-    if (name[at] == '\\' && ++at == name.size()) {
+    if (name.substr(at) == "\\") {
       return Fail("the pattern '{}' has a '\\' that escapes nothing; separate with '/'", pattern);
     }
-    if (name[at] != '[' || (at > 0 && name[at - 1] == '\\')) continue;
+    if (name[at] == '\\') {
+      ++at;
+      continue;
+    }
+    if (name[at] != '[') continue;
     const std::size_t length = SetLength(name.substr(at));
     if (length == 0) {
       return Fail("the pattern '{}' has a '[' with no ']'; write '\\[' for a bracket", pattern);

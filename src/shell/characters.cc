@@ -26,6 +26,14 @@ std::string Utf8(std::uint32_t character) {
   return static_cast<char>(~(2 * room - 1) | character) + bytes;
 }
 
+std::string TakeBracedByte(std::string_view& text) {
+  text.remove_prefix(1);
+  std::uint32_t value = 0;
+  while (const auto digit = TakeDigits(text, 1, 16)) value = value * 16 + *digit;
+  if (text.starts_with('}')) text.remove_prefix(1);
+  return {static_cast<char>(value)};
+}
+
 // Takes what follows a backslash.
 std::string TakeEscape(std::string_view& text) {
   static constexpr std::string_view kLetters = "abeEfnrtv\\'\"?";
@@ -34,13 +42,7 @@ std::string TakeEscape(std::string_view& text) {
   const char letter = text.front();
   text.remove_prefix(1);
   if (IsOneOf(letter, kLetters)) return {kValues[kLetters.find(letter)]};
-  if (letter == 'x' && text.starts_with('{')) {
-    text.remove_prefix(1);
-    std::uint32_t value = 0;
-    while (const auto digit = TakeDigits(text, 1, 16)) value = value * 16 + *digit;
-    if (text.starts_with('}')) text.remove_prefix(1);
-    return {static_cast<char>(value)};
-  }
+  if (letter == 'x' && text.starts_with('{')) return TakeBracedByte(text);
   if (letter == 'x') {
     if (const auto byte = TakeDigits(text, 2, 16)) return {static_cast<char>(*byte)};
   } else if (letter == 'u' || letter == 'U') {

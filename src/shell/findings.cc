@@ -44,26 +44,27 @@ std::string WithoutDots(std::string_view path) {
 }  // namespace
 
 void Findings::AddCommand(std::string_view name, Fields fields, bool takes_files) {
+  if (!budget_.Spend(kObjectCost + name.size())) return;
   Command command;
   command.words.reserve(fields.size());
-  std::size_t length = 0;
-  for (const Field& field : fields) {
-    const bool first = command.words.empty();
-    const std::string_view word = first ? name : field.text();
+  command.words.emplace_back(name);
+  if (!fields.front().BaseName() || fields.front().Splits()) command.certain = 0;
+  std::size_t length = name.size();
+  for (const Field& field : fields.subspan(1)) {
+    const std::string_view word = field.text();
     if (!budget_.Spend(kObjectCost + word.size())) return;
-    if (!command.certain && !field.literal()) {
-      if (first) {
-        if (!field.BaseName() || field.Splits()) command.certain = 0;
-      } else if (field.Has(Piece::Kind::kUnknown)) {
-        command.certain = word.empty() ? length - 1 : length + field.Certain().size();
-      } else if (!takes_files && MayBecomeKeyword(field)) {
-        command.certain = length + field.Lead().size();
-      }
-    }
     // What xargs appends has no text.
-    if (word.empty() && !field.literal() && !first) continue;
+    if (word.empty() && !field.literal()) {
+      command.certain = command.certain.value_or(length);
+      continue;
+    }
+    if (field.Has(Piece::Kind::kUnknown)) {
+      command.certain = command.certain.value_or(length + 1 + field.Certain().size());
+    } else if (!takes_files && MayBecomeKeyword(field)) {
+      command.certain = command.certain.value_or(length + 1 + field.Lead().size());
+    }
     command.words.emplace_back(word);
-    length += word.size() + 1;
+    length += 1 + word.size();
   }
   analysis_.commands.push_back(std::move(command));
 }
@@ -80,7 +81,10 @@ void Findings::AddTarget(const Field& file, Use use, const State& state) {
     if (changes && !file.Within().empty()) AddPath({std::string(file.Within()), Use::kWrite});
     return;
   }
-  if (name->anchored) return AddPath({name->path, use, name->pattern});
+  if (name->anchored) {
+    AddPath({name->path, use, name->pattern});
+    return;
+  }
   for (const Place& place : state.places()) AddRelative(*name, use, place);
 }
 
@@ -108,7 +112,8 @@ void Findings::AddPath(Target target) {
   key += {static_cast<char>(target.use), static_cast<char>(target.pattern)};
   if (!seen_targets_.insert(std::move(key)).second) return;
   if (target.pattern && ++patterns_ > kMaxPatterns) {
-    return AddUnknown("which files '{}' matches, after so many other patterns", target.path);
+    AddUnknown("which files '{}' matches, after so many other patterns", target.path);
+    return;
   }
   analysis_.targets.push_back(std::move(target));
 }

@@ -97,6 +97,7 @@ class Interpreter {
   void ForgetNamesIn(std::string_view text, State& state);
   void CheckSubscripts(std::string_view text);
   void Declare(Fields fields, State& state);
+  void DeclareVariable(std::string_view builtin, const Field& field, State& state);
 
   // builtins.cc
   Outcome RunBuiltin(Fields fields, State state, Streams& streams);

@@ -31,7 +31,10 @@ void Parser::TakeAnsiC(Word& word) {
   const std::string_view rest = cursor_.rest();
   std::size_t end = 0;
   while (end < rest.size() && rest[end] != '\'') end += rest[end] == '\\' ? 2 : 1;
-  if (end >= rest.size()) return Reject();
+  if (end >= rest.size()) {
+    Reject();
+    return;
+  }
   cursor_.Skip(end + 1);
   word.parts.push_back({.quoted = true, .text = budget_.Keep(DecodeAnsiC(rest.substr(0, end)))});
 }

@@ -135,7 +135,10 @@ void Parser::TakeExpandingText(Word& word, char closer) {
 
 void Parser::ParseExpandingText(std::string_view text, Word& word) {
   const Budget::Level level(budget_);
-  if (!level || !budget_.Spend(text.size())) return Reject();
+  if (!level || !budget_.Spend(text.size())) {
+    Reject();
+    return;
+  }
   Parser parser(text, budget_);
   parser.TakeExpandingText(word, '\0');
   if (parser.error_) Reject();

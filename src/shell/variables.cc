@@ -60,7 +60,10 @@ void Interpreter::SetVariable(std::string_view name, const Field& value, State& 
   state.Forget(name);
   if (IsAmong(name, kCommandVariables)) RunScript(value, state);
   if (!followed || (value.Has(Piece::Kind::kUnknown) && value.Lead().empty())) return;
-  if (!value.Has(Piece::Kind::kBare)) return state.Bind(name, value.pieces());
+  if (!value.Has(Piece::Kind::kBare)) {
+    state.Bind(name, value.pieces());
+    return;
+  }
   // A loop over a pattern, whose matches are relative to the directory that the loop began in.
   const std::optional<FileName> file = value.AsFileName();
   if (file && !value.Has(Piece::Kind::kPlace)) {
@@ -74,12 +77,14 @@ void Interpreter::Assign(const Field& assignment, State& state) {
   if (name.empty()) return;
   const std::string_view rest = lead.substr(name.size());
   if (rest.starts_with('=') && !assignment.Has(Piece::Kind::kBare)) {
-    return SetVariable(name, assignment.After(name.size() + 1), state);
+    SetVariable(name, assignment.After(name.size() + 1), state);
+    return;
   }
   CheckSubscripts(lead);
   const Pieces* old = state.Find(name);
   if (old == nullptr || !rest.starts_with("+=")) {
-    return SetVariable(name, Field::Unknown(assignment.text(), false), state);
+    SetVariable(name, Field::Unknown(assignment.text(), false), state);
+    return;
   }
   Pieces value = *old;
   std::ranges::copy(assignment.After(name.size() + 2).pieces(), std::back_inserter(value));
@@ -98,7 +103,10 @@ void Interpreter::ForgetNamesIn(std::string_view text, State& state) {
     const bool assigns = std::ranges::any_of(*value, [&](const Piece& piece) {
       return budget_.Spend(piece.text.size()) && Contains(piece.text, "=");
     });
-    if (assigns) return state.ForgetVariables();
+    if (assigns) {
+      state.ForgetVariables();
+      return;
+    }
     state.Forget(name);
   }
 }
@@ -116,30 +124,33 @@ void Interpreter::CheckSubscripts(std::string_view text) {
 
 void Interpreter::Declare(Fields fields, State& state) {
   const std::string_view builtin = fields.front().text();
-  const bool local = builtin == "local" || builtin == "declare" || builtin == "typeset";
-  // An attribute such as -i, -l or -r changes what later assignments do.
-  bool attributes = builtin == "readonly";
+  // An attribute such as -i or -l changes what assignments do, and -n which variable they reach.
+  bool attributes = false;
   for (const Field& field : fields.subspan(1)) {
     const std::string_view name = LeadingName(field.Lead());
     if (field.literal() && name.empty()) {
       attributes |= field.text().find_first_not_of("-+xgpf") != std::string_view::npos;
-      if (local && Contains(field.text(), "n")) follows_variables_ = false;
-      continue;
-    }
-    if (!field.literal() && !Contains(field.Lead(), "=")) {
+      if (builtin != "export" && Contains(field.text(), "n")) follows_variables_ = false;
+    } else if (!field.literal() && !Contains(field.Lead(), "=")) {
       state.ForgetVariables();
-      continue;
+    } else {
+      if (attributes) disturbed_.insert(name);
+      DeclareVariable(builtin, field, state);
     }
-    if (attributes && builtin != "readonly") disturbed_.insert(name);
-    // With -a, a quoted list is expanded like one that is not.
-    if (Contains(field.Lead(), "=(") && HasSubstitution(field.Lead())) {
-      findings_.AddUnknown("the commands in '{}'", field.text());
-    }
-    if (field.text() != name || local) Assign(field, state);
-    if (attributes) disturbed_.insert(name);
-    if (local && calls_ > 0) locals_.push_back(name);
-    if (builtin == "local" && calls_ == 0) state.Forget(name);
   }
+}
+
+void Interpreter::DeclareVariable(std::string_view builtin, const Field& field, State& state) {
+  const std::string_view name = LeadingName(field.Lead());
+  const bool local = IsAmong(builtin, "local declare typeset");
+  // With -a, a quoted list is expanded like one that is not.
+  if (Contains(field.Lead(), "=(") && HasSubstitution(field.Lead())) {
+    findings_.AddUnknown("the commands in '{}'", field.text());
+  }
+  if (field.text() != name || local) Assign(field, state);
+  if (builtin == "readonly") disturbed_.insert(name);
+  if (local && calls_ > 0) locals_.push_back(name);
+  if (builtin == "local" && calls_ == 0) state.Forget(name);
 }
 
 }  // namespace cordon::shell

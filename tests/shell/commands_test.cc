@@ -87,8 +87,8 @@ TEST(Commands, AreFoundHoweverTheyAreSpelt) {
               "gi\\\nt pu\\\nsh",
               "a &\\\n& git push",
               "i\\\nf a; then git push; fi",
-              "$'\\x67it' $'\\160\\u0075sh'",
-              "$'git\\0x' $\"push\"",
+              R"($'\x67it' $'\160\u0075sh')",
+              R"($'git\0x' $"push")",
               "{git,push}",
               "{g..g}it push",
               "a $'b\\\\'; git push #'",
@@ -128,6 +128,7 @@ TEST(Commands, AreFoundBehindWrappers) {
               "busybox sh -c 'git push'",
               "uv run --with x git push",
               "eval 'git' \"push\"",
+              "bash -e bin/git push",
               "bash -lc 'git push'",
               "bash -euo pipefail -c -- 'git push'",
               "sh -c 'sh -c \"git push\"'",
@@ -149,7 +150,7 @@ TEST(Commands, AreFoundBehindWrappers) {
 TEST(Commands, MentionsAreNotCommands) {
   for (const std::string_view line : Lines{
            "echo git push", "echo 'a; git push'", "echo \"a && git push\"", "echo a\\; git push",
-           "a # ; git push", "git commit -m 'git push'", "echo '$(git push)' \"\\`git push\\`\"",
+           "a # ; git push", "git commit -m 'git push'", R"(echo '$(git push)' "\`git push\`")",
            "cat <<E\ngit push\nE", "cat <<'E'\n$(git push)\nE", "cat <<\\E\n`git push`\nE",
            "cat <<E\n\\$(git push)\nE", "cat <<E\n E\ngit push\nE", "x='git push'",
            "command -v git push", "grep -e sh -c 'git push' f", "case a in 'git push') ;; esac"}) {
@@ -235,31 +236,31 @@ TEST(Unknowns, CommandsBeforeASyntaxErrorStillRun) {
 }
 
 TEST(Unknowns, OrdinaryWorkHasNone) {
-  for (const std::string_view line : Lines{
-           "git commit -m \"$(cat <<'EOF'\nFix `x` (don't ask)\n\n1) why\nEOF\n)\"",
-           "make -j$(nproc) 2>&1 >/dev/null | tee build.log",
-           "for f in *.c; do gcc \"$f\"; done",
-           "for f in *.tmp; do rm \"$f\"; done",
-           "source .venv/bin/activate && python -m pytest -c x",
-           "set -euo pipefail; export PATH=\"$HOME/bin:$PATH\"; ./configure --prefix=\"$PWD/out\"",
-           "while IFS= read -r line; do echo \"${line%% *}\"; done < list",
-           "bash scripts/test.sh -c",
-           "find . -name '*.c' -exec grep -l main {} + | xargs wc -l",
-           "[ -f a ] || [[ $b == c* ]]",
-           "awk -F, '$2 > 5 || /a|b/ { print $1, ($2 > 9) }' f",
-           "sed -n \"${n}p\" f",
-           "sed -i -e 's/new/west/g; /^where/d' -e '$a the end' f",
-           "node --version; python3 -V",
-           "cat > a.py <<'E'\nprint(1)\nE",
-           "out=build/a; mkdir -p $out && cp b \"$out\"/",
-           "i=0; while ((i < 3)); do i=$((i + 1)); done",
-           "git log --format=%H HEAD@{1}..@{u}",
-           "cmake -B build && cd build && ctest > \"$(pwd)/log\"",
-           "trap 'rm -f lock' EXIT INT",
-           "diff <(sort a) <(sort b) | tee >(wc -l) >&2",
-           "gcc -o a a.c && ./a",
-           "",
-           "# only this"}) {
+  for (const std::string_view line :
+       Lines{"git commit -m \"$(cat <<'EOF'\nFix `x` (don't ask)\n\n1) why\nEOF\n)\"",
+             "make -j$(nproc) 2>&1 >/dev/null | tee build.log",
+             "for f in *.c; do gcc \"$f\"; done",
+             "for f in *.tmp; do rm \"$f\"; done",
+             "source .venv/bin/activate && python -m pytest -c x",
+             R"(set -euo pipefail; export PATH="$HOME/bin:$PATH"; ./configure --prefix="$PWD/out")",
+             "while IFS= read -r line; do echo \"${line%% *}\"; done < list",
+             "bash scripts/test.sh -c",
+             "find . -name '*.c' -exec grep -l main {} + | xargs wc -l",
+             "[ -f a ] || [[ $b == c* ]]",
+             "awk -F, '$2 > 5 || /a|b/ { print $1, ($2 > 9) }' f",
+             "sed -n \"${n}p\" f",
+             "sed -i -e 's/new/west/g; /^where/d' -e '$a the end' f",
+             "node --version; python3 -V",
+             "cat > a.py <<'E'\nprint(1)\nE",
+             "out=build/a; mkdir -p $out && cp b \"$out\"/",
+             "i=0; while ((i < 3)); do i=$((i + 1)); done",
+             "git log --format=%H HEAD@{1}..@{u}",
+             "cmake -B build && cd build && ctest > \"$(pwd)/log\"",
+             "trap 'rm -f lock' EXIT INT",
+             "diff <(sort a) <(sort b) | tee >(wc -l) >&2",
+             "gcc -o a a.c && ./a",
+             "",
+             "# only this"}) {
     EXPECT_THAT(UnknownsOf(line), IsEmpty()) << line;
   }
 }

@@ -26,7 +26,7 @@ std::string Generator::Fill(const std::string& form, int depth) {
         text += ShellQuote(List(depth - 1));
         break;
       case 'B':
-        text += dice_.Pick({"pa one", "pb 'two words'", "pc; pa \"\\$x\"", "pb \\`pc in\\`"});
+        text += dice_.Pick({"pa one", "pb 'two words'", R"(pc; pa "\$x")", "pb \\`pc in\\`"});
         break;
       case 'N':
         text += number;

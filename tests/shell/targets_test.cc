@@ -21,7 +21,7 @@ TEST(Targets, OfRedirections) {
 }
 
 TEST(Targets, AfterExpansion) {
-  ExpectChanges({{"touch ~/a $HOME/b '~/c' ~\"d\" \"$PWD/e\"", "~/a ~/b ./~/c ./~d ./e"},
+  ExpectChanges({{R"(touch ~/a $HOME/b '~/c' ~"d" "$PWD/e")", "~/a ~/b ./~/c ./~d ./e"},
                  {"touch ~bob/a", "?"},
                  {"HOME=/x; touch ~/a", "/x/a"},
                  {"touch {a,../b}{1..2} {c}", "a1 a2 ../b1 ../b2 {c}"},

@@ -125,7 +125,10 @@ void ExamineLink(Invocation& call, const Options& options) {
 }
 
 void ExamineInstall(Invocation& call, const Options& options) {
-  if (options.Has("d directory")) return call.Touch(options.operands(), Use::kWrite);
+  if (options.Has("d directory")) {
+    call.Touch(options.operands(), Use::kWrite);
+    return;
+  }
   for (const Copy& copy : PlanCopies(call, options, options.operands())) {
     call.Touch(One(copy.source), Use::kRead);
     call.Touch(One(copy.destination), Use::kWrite);

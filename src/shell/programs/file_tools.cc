@@ -60,7 +60,7 @@ void ExamineAttributes(Invocation& call, const Options& options) {
       options.Has("reference") ||
       (call.name() == "chmod" && std::ranges::any_of(call.arguments(), IsModeWithDash));
   const bool first_splits = !options.operands().empty() && options.operands().front().Splits();
-  const bool skips = !all_files && !(first_splits && options.operands().size() == 1);
+  const bool skips = !all_files && (!first_splits || options.operands().size() > 1);
   call.Touch(Skip(options.operands(), skips ? 1 : 0), Use::kWrite);
 }
 

@@ -62,10 +62,17 @@ void ExamineGitConfig(Invocation& call, Fields arguments, const Field& local_fil
       !options.Has("unset-all remove-section e edit")) {
     return;
   }
-  if (options.Has("f file")) return call.Write(options.Values("f file"));
-  if (options.Has("system")) return call.Write(One(Field("/etc/gitconfig")));
+  if (options.Has("f file")) {
+    call.Write(options.Values("f file"));
+    return;
+  }
+  if (options.Has("system")) {
+    call.Write(One(Field("/etc/gitconfig")));
+    return;
+  }
   if (options.Has("global")) {
-    return call.Write(One(Field({{Piece::Kind::kPlace, "~", "~/.gitconfig"}}, call.budget())));
+    call.Write(One(Field({{Piece::Kind::kPlace, "~", "~/.gitconfig"}}, call.budget())));
+    return;
   }
   if (operands.empty() || !operands.front().literal() ||
       !IsHarmlessSetting(operands.front().text())) {

@@ -71,6 +71,8 @@ void ExamineShell(Invocation& call, const Options& /*options*/) {
     if (!operands.empty()) call.RunInShell(operands.front(), Skip(operands, shifts ? 1 : 2));
   } else if (!shell.from_input && !operands.empty() && !IsInputStream(operands.front())) {
     RunScriptFile(call, operands.front());
+    // A rule about the script holds whether or not a shell is named before it.
+    if (const auto name = operands.front().BaseName()) call.findings().AddCommand(*name, operands);
   } else if (const std::optional<Field>& input = call.streams().input) {
     call.RunInShell(*input, Skip(operands, shell.from_input ? 0 : 1));
   } else {
@@ -84,8 +86,14 @@ void ExaminePython(Invocation& call, const Options& /*options*/) {
   const auto module =
       std::ranges::find_if(all, [](const Field& word) { return word.Lead().starts_with("-m"); });
   const Options options(Fields(all.begin(), module), {"cmWX"}, Order::kOptionsFirst);
-  if (options.Has("c")) return call.MarkUnknown("the code that {} is given");
-  if (!options.operands().empty()) return RunScriptFile(call, options.operands().front());
+  if (options.Has("c")) {
+    call.MarkUnknown("the code that {} is given");
+    return;
+  }
+  if (!options.operands().empty()) {
+    RunScriptFile(call, options.operands().front());
+    return;
+  }
   if (module == all.end() && !options.Has("m V version h help")) {
     call.MarkUnknown("the code that {} reads from its input");
   }

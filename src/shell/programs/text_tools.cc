@@ -40,7 +40,8 @@ void WriteRestOfLine(Invocation& call, std::string_view& script, bool literal) {
 // Finds the commands `w` and `e`. The flags of `s` with those letters are read as commands too.
 void ScanSedScript(Invocation& call, const Field& field) {
   if (field.Has(Piece::Kind::kUnknown) && field.pieces().size() == 1) {
-    return call.MarkUnknown("the script of {}");
+    call.MarkUnknown("the script of {}");
+    return;
   }
   // What the shell fills in is taken to be a number or some text to match or insert.
   std::string known;
@@ -69,8 +70,18 @@ void ScanSedScript(Invocation& call, const Field& field) {
     } else if (IsOneOf(command, "wW")) {
       WriteRestOfLine(call, script, field.literal());
     } else if (command == 'e') {
-      return call.MarkUnknown("the commands that the script of {} runs");
+      call.MarkUnknown("the commands that the script of {} runs");
+      return;
     }
+  }
+}
+
+// Takes the rest of a string, comment or regular expression, if `opener` began one.
+void SkipAwkText(std::string_view& program, char opener, char previous) {
+  if (opener == '"') SkipDelimited(program, '"', Delimited::kText);
+  if (opener == '#') TakeThrough(program, "\n");
+  if (opener == '/' && IsOneOf(previous, "\n;{}(,~!&|=")) {
+    SkipDelimited(program, '/', Delimited::kRegex);
   }
 }
 
@@ -86,10 +97,7 @@ bool AwkReachesOut(std::string_view program) {
     program.remove_prefix(std::max<std::size_t>(name.size(), is_or ? 2 : 1));
     if (name == "system" || next == '@' || (next == '|' && !is_or)) return true;
     if (next == '>' && printing && open == 0) return true;
-    if (next == '"') SkipDelimited(program, '"', Delimited::kText);
-    if (next == '#') TakeThrough(program, "\n");
-    if (next == '/' && IsOneOf(previous, "\n;{}(,~!&|="))
-      SkipDelimited(program, '/', Delimited::kRegex);
+    SkipAwkText(program, next, previous);
     if (name == "print" || name == "printf") {
       printing = true;
       open = 0;

@@ -111,7 +111,10 @@ void RunsAfterSubcommand(Invocation& call, const Options& options) {
 }
 
 void RunsJoinedOperands(Invocation& call, const Options& options) {
-  if (options.Has("x exec")) return RunTail(call, options.operands());
+  if (options.Has("x exec")) {
+    RunTail(call, options.operands());
+    return;
+  }
   call.RunInShell(JoinFields(options.operands(), call.budget()));
 }
 
@@ -119,7 +122,10 @@ void RunsCommandOption(Invocation& call, const Options& options) {
   const std::vector<Field> scripts = options.Values("c command session-command");
   for (const Field& script : scripts) call.RunInShell(script);
   if (call.name() == "script") call.Write(options.operands());
-  if (options.Has("u user")) return call.Run(options.operands());
+  if (options.Has("u user")) {
+    call.Run(options.operands());
+    return;
+  }
   if (scripts.empty()) call.MarkUnknown("the commands that {} runs");
 }
 
@@ -136,7 +142,8 @@ void ExamineEnv(Invocation& call, const Options& options) {
   const std::vector<Field> strings = options.Values("S split-string");
   if (strings.empty()) {
     if (!operands.empty() && operands.front().Is("-")) operands = operands.subspan(1);
-    return RunTail(call, TakeEnvironment(call, operands));
+    RunTail(call, TakeEnvironment(call, operands));
+    return;
   }
   // Short of backslashes and operators, env splits the string as a shell would.
   const Field string = JoinFields(strings, call.budget());
@@ -149,7 +156,10 @@ void ExamineEnv(Invocation& call, const Options& options) {
 
 void ExamineSudo(Invocation& call, const Options& options) {
   if (options.Has("l list v validate")) return;
-  if (options.Has("e edit")) return call.Touch(options.operands(), Use::kWrite);
+  if (options.Has("e edit")) {
+    call.Touch(options.operands(), Use::kWrite);
+    return;
+  }
   call.Enter(options.Values("D chdir"));
   if (options.Has("i login R chroot")) call.Enter(One(Field::Unknown("", false)));
   const Fields command = TakeEnvironment(call, options.operands());
@@ -171,7 +181,8 @@ void ExamineFlock(Invocation& call, const Options& options) {
   if (operands.size() < 2) return;
   call.Write(operands.first(1));
   if (operands.size() > 2 && IsAmong(operands[1].text(), "-c --command")) {
-    return call.RunInShell(operands[2]);
+    call.RunInShell(operands[2]);
+    return;
   }
   RunTail(call, operands.subspan(1));
 }
