@@ -9,7 +9,8 @@ cordon=$(realpath "${1:-build/cordon}")
 cd "$(dirname "$0")/.."
 
 readonly root='C:\work\tree'
-readonly starts=('' './' '/' 'C:' 'c:/' 'C:\WORK\Tree/' 'D:/' '\\host\share/' '//host/share/'
+# None is a lone "/": Wine takes a path that begins so for one of Linux's, on drive Z:.
+readonly starts=('' './' \\ 'C:' 'c:/' 'C:\WORK\Tree/' 'D:/' '\\host\share/' '//host/share/'
   '\\?\C:\work\tree' '\\.\C:\work\tree/' '//?/C:/work/tree/' '\\?\UNC\host\share')
 readonly middles=('a' '..' '.' '\a\..' '../../..' '..\tree' 'a//b' 'a.' 'a b' '\é')
 readonly ends=('' '/' '\x.c' '\..' '\.' '\x.' '\x ' '\...' '\nul' '\con.txt' '\x:s' '\GIT~1')
@@ -33,10 +34,12 @@ wine wineboot --init >/dev/null 2>&1
 mkdir -p "$WINEPREFIX/drive_c/work/tree"
 wine "$scratch/full_path.exe" "$root" <"$scratch/spellings" >"$scratch/answers"
 
-# Cordon's normal form has no device prefix, and no separator at its end but a volume's own.
+# Drops what Wine keeps and Cordon does not: a device prefix, and a separator doubled after a share
+# or left at the end.
 comparable() {
   local path=${1/#\\\\[?.]\\UNC/\\}
   path=${path#\\\\[?.]\\}
+  path=${path/share\\\\/share\\}
   path=${path%\\}
   printf -v "$2" %s "${path,,}"
 }
