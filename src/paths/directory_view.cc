@@ -55,7 +55,11 @@ std::optional<std::string> DirectoryView::ReadLink(const std::string& path) cons
 }
 
 bool DirectoryView::FoldsCase(const std::string& directory) const {
-  const Fd opened = OpenInRoot(root_, directory, O_RDONLY | O_DIRECTORY);
+  Fd opened = OpenInRoot(root_, directory, O_RDONLY | O_DIRECTORY);
+  for (std::size_t end = directory.rfind('/'); !opened && end != 0 && end != std::string::npos;
+       end = directory.rfind('/', end - 1)) {
+    opened = OpenInRoot(root_, directory.substr(0, end), O_RDONLY | O_DIRECTORY);
+  }
   if (!opened) return false;
   struct statfs volume{};
   if (::fstatfs(opened.get(), &volume) == 0 &&

@@ -15,7 +15,6 @@ constexpr int kMaxLinks = 40;  // the kernel's MAXSYMLINKS
 // Each lookup walks from the root, so these bound the work that one crafted path can cause.
 constexpr int kMaxLookups = 1024;
 constexpr int kMaxLevels = 256;
-constexpr int kMaxFoldQuestions = 32;
 
 bool IsNumber(std::string_view text) {
   return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
@@ -138,15 +137,13 @@ std::optional<std::string_view> BelowRoot(std::string_view path, const Context& 
   return rest.starts_with('/') ? rest.substr(1) : rest;
 }
 
-// ext4 and f2fs set folding for each directory, so every one on the way to `rest` is asked. Past
-// the limit, folding is the safe guess.
-bool FoldsOnTheWay(std::string directory, std::string_view rest, const View& view) {
-  for (int asked = 0; asked < kMaxFoldQuestions && !view.FoldsCase(directory); ++asked) {
-    const std::string_view name = TakeComponent(rest);
-    if (rest.empty()) return false;
-    directory.append(directory.ends_with('/') ? "" : "/").append(name);
-  }
-  return true;
+// ext4, f2fs and tmpfs set folding for each directory and pass it on to new ones, so the two ends
+// answer for those between.
+bool FoldsOnTheWay(std::string_view root, std::string_view below, const View& view) {
+  if (view.FoldsCase(std::string(root))) return true;
+  const std::size_t slash = below.rfind('/');
+  return slash != std::string_view::npos &&
+         view.FoldsCase(fmt::format("{}/{}", root, below.substr(0, slash)));
 }
 
 std::string AbsolutePosix(std::string_view spelling, const Context& context) {
@@ -168,8 +165,7 @@ Normal NormalizePosix(std::string_view spelling, const Context& context, LastLin
   const std::optional<std::string_view> below = BelowRoot(normal.path, context);
   if (!below) return normal;
 
-  normal.folds_case =
-      context.view != nullptr && FoldsOnTheWay(std::string(context.root), *below, *context.view);
+  normal.folds_case = context.view != nullptr && FoldsOnTheWay(context.root, *below, *context.view);
   // FAT, NTFS and their shares keep Windows' other aliases under Linux too.
   for (std::string_view rest = *below; normal.folds_case && !rest.empty();) {
     if (const Status plain = CheckNotAlias(TakeComponent(rest)); !plain) {

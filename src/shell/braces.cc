@@ -57,7 +57,10 @@ std::vector<Tokens> SplitGroup(Tokens tokens) {
       members.emplace_back(std::exchange(start, token + 1), token);
       if (closes) return members;
     } else if (token->kind == Piece::Kind::kBare && !token->splits) {
-      dots |= Contains(token->text, "..");
+      // A line continuation between the dots leaves one at the end of each of two tokens.
+      const bool parted =
+          token->text.ends_with('.') && token + 1 != tokens.end() && token[1].text.starts_with('.');
+      dots |= parted || Contains(token->text, "..");
     }
   }
   return {};

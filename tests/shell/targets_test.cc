@@ -26,6 +26,7 @@ TEST(Targets, AfterExpansion) {
                  {"HOME=/x; touch ~/a", "/x/a"},
                  {"touch {a,../b}{1..2} {c}", "a1 a2 ../b1 ../b2 {c}"},
                  {"touch a{1..5000}", "?"},
+                 {"touch {1.\\\n.3}", "?"},
                  {"d=..; f=$d/a; touch $f", "../a"},
                  {"f='a b'; touch $f \"$f\"", "a b a b"},
                  {"f=a; f=b true; (f=c); touch $f", "?"},

@@ -24,7 +24,8 @@ class View {
   virtual ~View() = default;
   // Nothing when `path` is absent or is not a symbolic link.
   virtual std::optional<std::string> ReadLink(const std::string& path) const = 0;
-  // True also for a volume that cannot say, such as a share from another system.
+  // True also for a volume that cannot say, such as a share from another system. A directory
+  // that does not exist yet takes after the nearest one above it.
   virtual bool FoldsCase(const std::string& directory) const = 0;
 
   // False spares a walk: no component of `path`, which may hold links but no "..", is a link.
