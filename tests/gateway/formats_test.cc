@@ -136,8 +136,10 @@ TEST_P(EachFormat, AMalformedEventEndsTheStream) {
 }
 
 TEST_P(EachFormat, AnUpstreamThatIsDownIsAServerErrorAndCostsNothing) {
-  gateway.base_url = Upstream().url();
+  auto stopped = std::make_unique<Upstream>();
+  gateway.base_url = stopped->url();
   Start();
+  stopped.reset();
   const HttpMessage reply = AskStream();
   EXPECT_EQ(reply.Status(), sample.format == "gemini" ? 503 : 502);
   EXPECT_THAT(reply.Body()["error"]["message"], HasSubstr("Connection refused"));

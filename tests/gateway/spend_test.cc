@@ -1,6 +1,5 @@
-#include <rapidcheck.h>
-
 #include <atomic>
+#include <random>
 #include <thread>
 
 #include "gateway/budget.h"
@@ -253,26 +252,28 @@ TEST(Prices, ALongPromptAndAFastTierRaiseTheWholeRequest) {
 }
 
 TEST(Budget, NoOrderOfReservationsAndSettlementsPassesTheCap) {
-  EXPECT_TRUE(rc::check([] {
-    const double cap = *rc::gen::inRange(0, 500) / 100.0;
+  for (unsigned seed = 0; seed < 500; ++seed) {
+    std::mt19937 random(seed);
+    const auto below = [&random](int limit) { return static_cast<int>(random() % limit); };
+    const double cap = below(500) / 100.0;
     net::Budget budget(cap);
     std::vector<net::Reservation> open;
     for (int step = 0; step < 30; ++step) {
-      const std::uint64_t wanted = *rc::gen::inRange(1, 128'000);
-      const net::Demand demand{*rc::gen::inRange(0, 100) / 1e3, *rc::gen::inRange(0, 50) / 1e6,
-                               wanted, std::min<std::uint64_t>(wanted, 1025)};
+      const std::uint64_t wanted = 1 + below(128'000);
+      const net::Demand demand{below(100) / 1e3, below(50) / 1e6, wanted,
+                               std::min<std::uint64_t>(wanted, 1025)};
       if (const auto granted = budget.Reserve(demand)) {
-        RC_ASSERT(granted->tokens >= demand.least && granted->tokens <= wanted);
+        ASSERT_TRUE(granted->tokens >= demand.least && granted->tokens <= wanted) << seed;
         open.push_back(*granted);
       }
       double committed = budget.charged();
       for (const auto& reservation : open) committed += reservation.usd;
-      RC_ASSERT(committed <= cap + 1e-9);
-      if (open.empty() || *rc::gen::inRange(0, 2) == 0) continue;
-      budget.Settle(open.front(), open.front().usd * *rc::gen::inRange(0, 5) / 4);
+      ASSERT_LE(committed, cap + 1e-9) << seed;
+      if (open.empty() || below(2) == 0) continue;
+      budget.Settle(open.front(), open.front().usd * below(5) / 4);
       open.erase(open.begin());
     }
-  }));
+  }
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ struct Share {
   double fraction;
   std::uint64_t ample_tokens;
 };
-constexpr Share kShareAlone{0.5, 32'000};
+constexpr Share kShareAlone{2.0 / 3, 32'000};
 constexpr Share kShareAmongOthers{0.25, 16'000};
 
 }  // namespace

@@ -1,0 +1,1 @@
+cordon_suite(gateway_e2e e2e LIBRARIES cordon_gateway_fixture cordon_harness_fixture)
