@@ -1,6 +1,7 @@
 // What the gateway adds to a 200 kB request: curl in a sandbox against curl outside, to a server on
 // loopback whose whole reply comes at once. The journal's sync is included.
 #include <algorithm>
+#include <iterator>
 #include <sstream>
 
 #include <benchmark/benchmark.h>

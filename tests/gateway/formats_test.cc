@@ -56,10 +56,12 @@ TEST_P(EachFormat, SendsTheOperatorsCredentialAndNeverTheWorkers) {
   EXPECT_EQ(sent.start_line, "POST /prefix" + path + " HTTP/1.1");
   EXPECT_THAT(Json(sent.fields).dump(), Not(HasSubstr("workers")));
   EXPECT_EQ(sent.Field("user-agent"), "harness");
-  const std::string credential = sample.provider == "openai" ? sent.Field("authorization").substr(7)
-                                 : sample.provider == "gemini" ? sent.Field("x-goog-api-key")
-                                                               : sent.Field("x-api-key");
-  EXPECT_EQ(credential, kOperatorKey);
+  if (sample.provider == "openai") {
+    EXPECT_EQ(sent.Field("authorization"), std::string("Bearer ") + kOperatorKey);
+  } else {
+    EXPECT_EQ(sent.Field(sample.provider == "gemini" ? "x-goog-api-key" : "x-api-key"),
+              kOperatorKey);
+  }
   EXPECT_EQ(sent.Body(), sample.request);
 }
 
@@ -89,7 +91,10 @@ TEST_P(EachFormat, HoldsBackNoEvent) {
     peer.StartEvents();
     for (const std::string& event : events) {
       peer.SendChunk(event);
-      if (!seen->try_acquire_for(std::chrono::minutes(1))) return peer.Close();
+      if (!seen->try_acquire_for(std::chrono::minutes(1))) {
+        peer.Close();
+        return;
+      }
     }
     peer.SendChunk("");
   });

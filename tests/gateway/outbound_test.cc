@@ -70,7 +70,10 @@ TEST_F(Client, KeepsToItsBounds) {
 
 TEST_F(Client, SendsAgainWhenAKeptConnectionClosesUnderIt) {
   upstream.Handle([this](const HttpMessage&, Peer& peer) {
-    if (upstream.requests().size() == 2) return peer.Close();
+    if (upstream.requests().size() == 2) {
+      peer.Close();
+      return;
+    }
     peer.Respond(200, "pong");
   });
   EXPECT_EQ(Must(Fetch()).body, "pong");

@@ -70,7 +70,7 @@ TEST_F(Upstreams, AnEchoedKeyNeverReachesTheWorker) {
   const std::string key = kOperatorKey;
   const std::string escaped = "\\u006dade-up\\/" + key.substr(8);
   upstream.Handle([=](const HttpMessage&, Peer& peer) {
-    peer.Respond(401, "{\"a\": \"" + key + "\", \"b\": \"" + escaped + "\"}",
+    peer.Respond(401, fmt::format(R"({{"a": "{}", "b": "{}"}})", key, escaped),
                  "Request-Id: " + key + "\r\nX-Echo: " + key + "\r\n");
   });
   Start();
@@ -186,7 +186,10 @@ TEST_F(Upstreams, TlsGoesThroughTheOperatorsProxy) {
   Trust(certificate);
   // The proxy is also the far end of its own tunnel.
   upstream.Handle([context = certificate.context](const HttpMessage& request, Peer& peer) {
-    if (request.start_line.starts_with("POST")) return peer.Respond(200, MessageUsing(1, 1));
+    if (request.start_line.starts_with("POST")) {
+      peer.Respond(200, MessageUsing(1, 1));
+      return;
+    }
     peer.Send("HTTP/1.1 200 Connection established\r\n\r\n");
     peer.AcceptTls(context.get());
   });

@@ -47,7 +47,10 @@ void Draft::Remove(std::string_view field, std::string_view why) {
 }
 
 void Draft::Note(std::string field, const Node& from, const Node& to, std::string_view why) {
-  if (changes_.size() == kMaxChanges) return Invalid("the request needs too many changes");
+  if (changes_.size() == kMaxChanges) {
+    Invalid("the request needs too many changes");
+    return;
+  }
   changes_.push_back({{"field", std::move(field)},
                       {"from", QuoteValue(from)},
                       {"to", QuoteValue(to)},
@@ -92,7 +95,10 @@ void Draft::RequireToolIfSet(Keys field, std::string_view name) {
 }
 
 void Draft::FilterTools(Node& list, std::string_view where, const ToolNamer& namer) {
-  if (!list.is_array()) return Invalid("`tools` must be a list");
+  if (!list.is_array()) {
+    Invalid("`tools` must be a list");
+    return;
+  }
   boost::json::array kept;
   std::string removed;
   for (Node& tool : list.get_array()) {
@@ -115,7 +121,10 @@ void Draft::PinModel(std::string_view field) {
 void Draft::Survey(std::string_view conversation, const std::function<bool(Node&)>& visit) {
   Node* items = Find(body, {conversation});
   if (items == nullptr) return;
-  if (!items->is_array()) return VisitObjects(*items, visit);
+  if (!items->is_array()) {
+    VisitObjects(*items, visit);
+    return;
+  }
   const std::int64_t outside = needs.correction;
   for (Node& item : items->get_array()) {
     needs.correction = 0;

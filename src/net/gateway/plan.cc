@@ -61,10 +61,10 @@ Result<std::string> MakePlaceholderKey() {
 
 Status RequireNothingOfGateway(const profile::Profile& profile) {
   const profile::Gateway& gateway = profile.gateway;
-  const char* asked = profile.limits.spend_usd  ? "a spend cap"
-                      : !gateway.models.empty() ? "a list of models"
-                      : !gateway.redact.empty() ? "redaction"
-                                                : nullptr;
+  const char* asked = nullptr;
+  if (!gateway.redact.empty()) asked = "redaction";
+  if (!gateway.models.empty()) asked = "a list of models";
+  if (profile.limits.spend_usd) asked = "a spend cap";
   if (asked == nullptr) return {};
   return Fail(
       "{} needs model traffic to pass the gateway, and this profile has none: set [gateway] "

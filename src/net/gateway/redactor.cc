@@ -33,12 +33,17 @@ std::string Unescaped(std::string_view text) {
   std::string plain;
   while (!text.empty()) {
     unsigned char code = 0;
-    if (text.starts_with("\\u00") && text.size() >= 6)
+    if (text.starts_with("\\u00") && text.size() >= 6) {
       std::from_chars(&text[4], &text[5] + 1, code, 16);
-    const bool escaped = code > '"' && code <= '~' && code != '\\';
+    }
+    if (code > '"' && code <= '~' && code != '\\') {
+      plain += static_cast<char>(code);
+      text.remove_prefix(6);
+      continue;
+    }
     if (text.starts_with("\\/")) text.remove_prefix(1);
-    const std::size_t size = escaped ? 6 : text.starts_with("\\\\") ? 2 : 1;
-    plain += escaped ? std::string(1, static_cast<char>(code)) : text.substr(0, size);
+    const std::size_t size = text.starts_with("\\\\") ? 2 : 1;
+    plain += text.substr(0, size);
     text.remove_prefix(size);
   }
   return plain;

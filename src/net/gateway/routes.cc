@@ -53,6 +53,11 @@ std::optional<Route> FindGeminiRoute(std::string_view path) {
   return std::nullopt;
 }
 
+std::optional<Route> FindPath(Provider provider, std::string_view path) {
+  if (provider == Provider::kAnthropic) return FindAnthropicRoute(path);
+  return provider == Provider::kOpenAi ? FindOpenAiRoute(path) : FindGeminiRoute(path);
+}
+
 // A pattern that ends in "-" is a prefix.
 Fields SelectFields(const Fields& fields, std::initializer_list<std::string_view> patterns) {
   Fields selected;
@@ -71,9 +76,7 @@ std::optional<Route> FindRoute(Provider provider, std::string_view method,
                                std::string_view target) {
   if (method != "POST") return std::nullopt;
   const std::string_view path = target.substr(0, target.find('?'));
-  std::optional<Route> route = provider == Provider::kAnthropic ? FindAnthropicRoute(path)
-                               : provider == Provider::kOpenAi  ? FindOpenAiRoute(path)
-                                                                : FindGeminiRoute(path);
+  std::optional<Route> route = FindPath(provider, path);
   if (!route || path == target) return route;
   for (const std::string_view parameter : Split(target.substr(path.size() + 1), '&')) {
     if (IsOneOf(parameter, {"beta=true", "alt=sse"})) route->query = parameter;

@@ -180,7 +180,8 @@ Async<bool> Gateway::Server::Admit(Visit& visit) {
   }
 
   while (!ledger_.Reserve(*visit.turn)) {
-    if ((refusal = ledger_.Exhaustion(*visit.turn))) co_return co_await Refuse(visit, *refusal);
+    refusal = ledger_.Exhaustion(*visit.turn);
+    if (refusal) co_return co_await Refuse(visit, *refusal);
     co_await settled_.async_wait(kAwait);
     if (visit.worker.HasEnded()) co_return false;
   }

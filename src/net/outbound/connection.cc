@@ -71,7 +71,8 @@ Async<Status> Connection::Connect(Addresses addresses, std::uint16_t port) {
   for (const asio::ip::address& address : addresses) {
     if (aborted_) break;
     const asio::ip::tcp::endpoint endpoint(address, port);
-    if ((error = Reopen(socket_, endpoint.protocol()))) continue;
+    error = Reopen(socket_, endpoint.protocol());
+    if (error) continue;
 
     const auto patience = std::make_shared<asio::steady_timer>(socket_.get_executor());
     if (&address != &addresses.back()) {
@@ -92,7 +93,8 @@ Async<Status> Connection::StartTls(Trust trust, std::string host) {
   tls_ = std::make_unique<Tls>(socket_, trust);
   SSL* session = tls_->stream.native_handle();
   if (!ExpectPeer(session, host)) co_return Fail("{} is not a name that TLS can verify", host);
-  const auto [error] = co_await tls_->stream.async_handshake(tls_->stream.client, kAwait);
+  const auto [error] =
+      co_await tls_->stream.async_handshake(asio::ssl::stream_base::client, kAwait);
   if (!error) co_return Status();
   if (const long verdict = ::SSL_get_verify_result(session); verdict != X509_V_OK) {
     co_return Fail(

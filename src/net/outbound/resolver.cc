@@ -114,7 +114,8 @@ Async<Result<Addresses>> Resolver::Resolve(std::string host) {
   NameQuery query(host, events_.native_handle());
   if (const Status started = query.Start(); !started) co_return Failure(started.error());
   while (!query.answer()) {
-    const auto [cancelled] = co_await events_.async_wait(events_.wait_read, kAwait);
+    const auto [cancelled] =
+        co_await events_.async_wait(asio::posix::descriptor_base::wait_read, kAwait);
     if (cancelled) co_return Fail("gave up resolving {}", host);
     query.Advance();
   }

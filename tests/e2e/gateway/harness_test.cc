@@ -104,11 +104,15 @@ TEST_P(ThroughGateway, TheHarnessRecoversFromAStreamThatIsCutAndFromJunk) {
     model.Post(Split(request.start_line, ' ')[1], request.body);
     const std::string reply = model.Read().value().body;
     const std::size_t count = faulty.requests().size();
-    if (count > 2)
-      return reply.starts_with('{') ? peer.Respond(200, reply) : peer.SendEvents(reply);
-    if (count == 1) peer.StartEvents();
-    peer.SendChunk(reply.substr(0, reply.find("\n\n") + 10));
-    peer.Close();
+    if (count <= 2) {
+      if (count == 1) peer.StartEvents();
+      peer.SendChunk(reply.substr(0, reply.find("\n\n") + 10));
+      peer.Close();
+    } else if (reply.starts_with('{')) {
+      peer.Respond(200, reply);
+    } else {
+      peer.SendEvents(reply);
+    }
   });
   environment["ANTHROPIC_BASE_URL"] = faulty.url();
   environment["OPENAI_BASE_URL"] = faulty.url() + "/v1";

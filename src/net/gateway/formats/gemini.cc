@@ -25,7 +25,10 @@ std::string CamelCase(std::string_view name) {
 // The API takes each field in two spellings. The one that is checked is the one that is sent.
 void Respell(Draft& draft, Node* node) {
   if (node == nullptr) return;
-  if (!node->is_object()) return draft.Invalid("the request has a value where an object belongs");
+  if (!node->is_object()) {
+    draft.Invalid("the request has a value where an object belongs");
+    return;
+  }
   boost::json::object respelt;
   for (auto& member : node->get_object()) {
     if (!respelt.emplace(CamelCase(member.key()), std::move(member.value())).second) {
@@ -35,6 +38,14 @@ void Respell(Draft& draft, Node* node) {
   *node = std::move(respelt);
 }
 
+// What the other providers call the same tool, so that one profile line serves for all.
+std::string_view CommonToolName(std::string_view key) {
+  if (key.starts_with("googleSearch")) return "web_search";
+  if (key == "urlContext") return "web_fetch";
+  if (key == "codeExecution") return "code_execution";
+  return key == "mcpServers" ? "mcp" : key;
+}
+
 // One entry of `tools` can hold several, each under its own key.
 std::string ProviderToolName(Draft& draft, Node& tool) {
   Respell(draft, &tool);
@@ -42,12 +53,8 @@ std::string ProviderToolName(Draft& draft, Node& tool) {
   for (const auto& member : tool.get_object()) {
     const std::string_view key = member.key();
     if (IsOneOf(key, {"functionDeclarations", "computerUse"})) continue;
-    std::string name(key.starts_with("googleSearch") ? "web_search"
-                     : key == "urlContext"           ? "web_fetch"
-                     : key == "codeExecution"        ? "code_execution"
-                     : key == "mcpServers"           ? "mcp"
-                                                     : key);
-    if (tool.get_object().size() == 1) return name;
+    const std::string_view name = CommonToolName(key);
+    if (tool.get_object().size() == 1) return std::string(name);
     draft.RequireTool(name);
   }
   return "";
