@@ -19,7 +19,7 @@ endif()
 
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_compile_options(-fPIE -fstack-protector-strong -fstack-clash-protection
-                    -ffunction-sections -fdata-sections)
+                    -ffunction-sections -fdata-sections -ffile-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_link_options(LINKER:--gc-sections,-z,relro,-z,now,-z,noexecstack)
 
 # Designated initialisers leave out the fields that keep their defaults, hence the exception.

@@ -1,5 +1,6 @@
 #include "cordon/supervisor/finish.h"
 
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "cordon/base/log.h"
@@ -52,6 +53,12 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
 }
 
 Status FinishAbandonedRuns(const journal::StateDirectory& state, const Environment& environment) {
+  if (state.LiveIds().empty()) return {};
+  // One command at a time, so that none starts a worker in a tree that another has yet to sweep.
+  const Fd turn = CORDON_TRY(Open(state.path(), O_RDONLY | O_DIRECTORY));
+  if (TEMP_FAILURE_RETRY(::flock(turn.get(), LOCK_EX)) != 0) {
+    return FailErrno("cannot lock {}", state.path());
+  }
   Status status;
   for (const journal::LiveRun& live : state.ClaimAbandoned()) {
     const journal::Cause cause =

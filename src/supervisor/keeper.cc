@@ -77,7 +77,7 @@ Result<Keeper> Keeper::Start(Charge charge) {
   auto [ours, theirs] = CORDON_TRY(MakeSocketPair(SOCK_STREAM));
   const pid_t pid = ::fork();
   if (pid < 0) return FailErrno("cannot start the keeper");
-  if (pid > 0) return Keeper(pid, std::move(ours), std::move(charge.live.lock));
+  if (pid > 0) return Keeper(pid, std::move(ours), charge);
 
   ours.Reset();
   try {
@@ -92,7 +92,7 @@ Result<Keeper> Keeper::Start(Charge charge) {
 Keeper::Keeper(Keeper&& other) noexcept
     : pid_(std::exchange(other.pid_, -1)),
       channel_(std::move(other.channel_)),
-      run_lock_(std::move(other.run_lock_)) {}
+      locks_(std::move(other.locks_)) {}
 
 Keeper::~Keeper() {
   if (pid_ < 0) return;
@@ -101,19 +101,25 @@ Keeper::~Keeper() {
   TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
 }
 
+Result<Fd> Keeper::OpenPidfd() const {
+  Fd pidfd(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)));
+  if (!pidfd) return FailErrno("cannot watch the keeper");
+  return pidfd;
+}
+
 Status Keeper::Watch(int pidfd) const {
-  return SendMessage(channel(), "{}", std::array{pidfd});
+  return SendMessage(channel_.get(), "{}", std::array{pidfd});
 }
 
 Status Keeper::Notify(const Json& ask) const {
-  return SendMessage(channel(), Dump({{"ask", ask}}));
+  return SendMessage(channel_.get(), Dump({{"ask", ask}}));
 }
 
 Result<Conclusion> Keeper::Finish(const journal::Ending& ending) {
   constexpr std::string_view kLater = "the next cordon command will finish the run";
   std::optional<Message> reply;
-  if (SendMessage(channel(), Dump(journal::ToJson(ending)))) {
-    reply = ReceiveMessage(channel()).value_or(std::nullopt);
+  if (SendMessage(channel_.get(), Dump(journal::ToJson(ending)))) {
+    reply = ReceiveMessage(channel_.get()).value_or(std::nullopt);
   }
   if (!reply) return Fail("the keeper has died; {}", kLater);
   const Json sealed = CORDON_TRY(ParseJson(reply->body));

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,7 @@ class Keeper {
     const Environment& environment;
   };
 
-  // Forks, so the caller must have no threads. The locks pass to the keeper.
+  // Forks, so the caller must have no threads.
   static Result<Keeper> Start(Charge charge);
 
   Keeper(Keeper&& other) noexcept;
@@ -39,17 +40,19 @@ class Keeper {
   // Call once the worker is dead and nothing more will be appended.
   Result<Conclusion> Finish(const journal::Ending& ending);
 
-  // Becomes readable if the keeper dies.
-  int channel() const { return channel_.get(); }
+  // A descriptor that becomes readable if the keeper dies.
+  Result<Fd> OpenPidfd() const;
 
  private:
-  Keeper(pid_t pid, Fd channel, Fd run_lock)
-      : pid_(pid), channel_(std::move(channel)), run_lock_(std::move(run_lock)) {}
+  Keeper(pid_t pid, Fd channel, Charge& charge)
+      : pid_(pid),
+        channel_(std::move(channel)),
+        locks_{std::move(charge.live.lock), std::move(charge.worktree_lock)} {}
 
   pid_t pid_;
   Fd channel_;
-  // Were the keeper alone to hold it, its death would let another command land a live run.
-  Fd run_lock_;
+  // Were the keeper alone to hold them, its death would let another command into a live run.
+  std::array<Fd, 2> locks_;
 };
 
 }  // namespace cordon::supervisor

@@ -49,8 +49,7 @@ Session::Session(Parts parts)
       view_(parts_.ready.root.get()),
       recorder_(parts_.io, parts_.writer, parts_.plan.profile.limits.journal,
                 {.appended = parts_.progress, .exhausted = std::bind_front(&Session::Stop, this)}),
-      // If the keeper cannot be told, it is dead, and its watch ends the run.
-      asks_(parts_.io, [this](const Json& ask) { std::ignore = parts_.keeper.Notify(ask); }),
+      asks_(parts_.io, std::bind_front(&Session::OnAsk, this)),
       arbiter_({.policy = parts_.plan.policy,
                 .ask = parts_.plan.profile.ask,
                 .view = &view_,
@@ -93,13 +92,11 @@ Result<journal::Ending> Session::Run() {
   }
   egress_.emplace(parts_.io, parts_.plan.egress, std::move(parts_.ready.listeners),
                   std::move(parts_.published), static_cast<net::Overseer&>(*this));
-  keeper_watch_.assign(CORDON_TRY(Duplicate(parts_.keeper.channel())).Release());
+  keeper_watch_.assign(CORDON_TRY(parts_.keeper.OpenPidfd()).Release());
   CORDON_TRY(parts_.sandbox.Start(parts_.io, {.exited = std::bind_front(&Session::OnExit, this),
                                               .breached = std::bind_front(&Session::Stop, this)}));
   StartWatches();
   while (!exited_) parts_.io.run_one();
-  // Waiting made the descriptor non-blocking, and the keeper's channel shares that state.
-  keeper_watch_.native_non_blocking(false);
   return Judge(aftermath_);
 }
 
@@ -182,6 +179,11 @@ void Session::OnSignal(int number) {
               .control = "operator",
               .detail = fmt::format("Cordon received SIG{}", ::sigabbrev_np(number))},
              number);
+}
+
+void Session::OnAsk(const Json& ask) const {
+  // If the keeper cannot be told, it is dead, and its watch ends the run.
+  if (!parts_.plan.profile.ask.notify.empty()) std::ignore = parts_.keeper.Notify(ask);
 }
 
 void Session::OnSessionStart() {

@@ -62,6 +62,7 @@ class Session final : private net::Overseer {
   Fd TakeListener(std::string_view name);
   void StartWatches();
   void OnSignal(int number);
+  void OnAsk(const Json& ask) const;
   void OnSessionStart();
   void OnUnintelligibleCall();
   void OnExit(sandbox::Exit exit);

@@ -100,6 +100,16 @@ TEST_F(Asking, TheNotifyCommandHearsOfIt) {
   EXPECT_EQ(Json::parse(Get(scratch / "heard"))["input"]["command"], "deploy prod");
 }
 
+TEST_F(Asking, AnAskLargerThanASocketsBufferIsNotifiedWhole) {
+  const std::string command = "deploy " + std::string(900'000, 'x');
+  Put(worktree / "call.json", Dump(BashCall(command)));
+  const std::string notify =
+      fmt::format("notify = ['sh', '-c', 'cat >{}; {} approve $CORDON_ASK_ID']", scratch / "heard",
+                  CordonProgram());
+  EXPECT_EQ(Under(Mode("mode = 'wait'\n" + notify), "$CORDON_HOOK claude <call.json").exit_code, 0);
+  EXPECT_TRUE(Json::parse(Get(scratch / "heard"))["input"]["command"] == command);
+}
+
 TEST_F(Asking, TheWorkerCannotApproveItself) {
   const std::string approve = fmt::format(
       "cp /run/cordon/cordon-hook /tmp/cordon; until [ -s id ]; do sleep 0.05; done; "
