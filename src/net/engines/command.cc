@@ -114,7 +114,10 @@ class Conversation : public std::enable_shared_from_this<Conversation> {
     // A line that is no answer may be a stray, with the real one still to come.
     const bool stray = !answer.opinion.failure.empty();
     if (stray || unanswered_.empty()) count_is_sure_ = false;
-    if (count_is_sure_) return Count(std::move(answer));
+    if (count_is_sure_) {
+      Count(std::move(answer));
+      return;
+    }
     if (unanswered_.empty()) return;
     if (!stray) {
       answer = NoAnswer(Lapse::kUnintelligible,

@@ -97,7 +97,7 @@ Status ApplyHide(Visibility& visibility, const std::string& entry, std::span<con
     if (rival == grants.end()) {
       visibility.Set(hidden.path, Sight::kHidden);
     } else if (match == base / pattern) {  // a name is narrower than a pattern that matches it
-      return Fail("[filesystem] both hides \"{}\" and grants \"{}\"; drop one of them", entry,
+      return Fail(R"([filesystem] both hides "{}" and grants "{}"; drop one of them)", entry,
                   rival->entry);
     }
   }

@@ -122,7 +122,7 @@ void Visibility::Generate(const Path& path, std::string content) {
   generated_.insert_or_assign(path.native(), std::move(content));
 }
 
-std::vector<Mount> Visibility::Mounts() const {
+std::vector<Mount> Visibility::BindsAndMasks() const {
   std::vector<Mount> mounts;
   std::set<std::string_view> pins;
   for (const auto& [path, rule] : rules_) {
@@ -139,6 +139,11 @@ std::vector<Mount> Visibility::Mounts() const {
     for (auto step = ParentOf(path); step != outer_path; step = ParentOf(step)) pins.insert(step);
   }
   for (const std::string_view pin : pins) mounts.push_back({pin, Bind{pin, Access::kWritable}});
+  return mounts;
+}
+
+std::vector<Mount> Visibility::Mounts() const {
+  std::vector<Mount> mounts = BindsAndMasks();
   for (const auto& [path, destination] : links_) {
     if (Narrowest(path).second.sight != Sight::kNothing) continue;
     const Path place = Path(path).parent_path();

@@ -74,6 +74,7 @@ class Visibility {
 
   // Of `path` and its ancestors. There is always a rule about "/".
   const Rules::value_type& Narrowest(std::string_view path) const;
+  std::vector<Mount> BindsAndMasks() const;
 
   Landmarks landmarks_;
   Resolver resolver_;
