@@ -65,6 +65,8 @@ TEST_F(System, RefusesAWorktreeThatHoldsTheHomeOrTheState) {
     request.worktree = holder;
     EXPECT_THAT(Refusal(), HasSubstr("contains the home directory"));
   }
+  request.worktree = state / "runs";
+  EXPECT_THAT(Refusal(), HasSubstr("lies in the state directory"));
   request.worktree = worktree;
   request.state_directory = Link(scratch / "alias", worktree) / "not/yet";
   EXPECT_THAT(Refusal(), HasSubstr("CORDON_STATE_DIR"));
@@ -98,7 +100,7 @@ TEST_F(Variables, NeverHoldACredentialOfCordons) {
   EXPECT_THAT(Refusal(), HasSubstr("cannot set KEY"));
 }
 
-TEST_F(Caches, BelongToARepository) {
+TEST_F(Caches, BelongToARepositorysWorkersWithTheSameRights) {
   const auto source = [&] {
     Replan();
     return Mounted<Bind>("/var/cache/cordon")->source;
@@ -106,6 +108,9 @@ TEST_F(Caches, BelongToARepository) {
   const Path first = source();
   request.worktree = File(home / "second/file").parent_path();
   EXPECT_EQ(source(), first);
+  profile.worktree.writable = {"src"};
+  EXPECT_NE(source(), first);
+  profile.worktree.writable = {"."};
   request.repository = File(home / "other/.git/HEAD").parent_path();
   EXPECT_NE(source(), first);
   EXPECT_THAT(WritableOutside(plan, worktree), Contains("/var/cache/cordon"));

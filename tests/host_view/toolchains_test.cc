@@ -123,6 +123,28 @@ TEST_F(Installations, TheRepositoryCannotWidenTheView) {
   EXPECT_THAT(Refusal(), HasSubstr("[filesystem] read"));
 }
 
+TEST_F(Installations, AnEarlierWorkerInAnotherProjectCannotWidenTheView) {
+  Install("plain/.venv/bin/tool");
+  Link(home / "plain/.venv/lib32", home / ".ssh/id_ed25519");
+  Link(home / "plain/.venv/share", File(home / ".config/gh/hosts.yml").parent_path());
+  File(home / "other/.git/HEAD");
+  OnPath(Link(home / "other/.venv/bin", File(home / "diary/monday").parent_path()));
+  Install("other/tools/bin/tool");
+  Link(home / "other/tools/bin/planted", Program(home / "private/bin/tool"));
+  Expect({"plain/.venv/bin/tool", "other/tools/bin/tool"},
+         {".ssh/id_ed25519", ".config/gh/hosts.yml", "diary/monday", "private/bin/tool"});
+}
+
+TEST_F(Installations, DotLocalIsKnownWhereverItIs) {
+  Install("../another/.local/bin/tool");
+  Program(home / "moved/bin/tool");
+  OnPath(Link(home / ".local", "moved") / "bin");
+  File(scratch / "another/.local/share/keyrings/login");
+  Expect({"moved/lib/a.py"}, {"moved/share/keyrings/login"});
+  EXPECT_TRUE(Sees(scratch / "another/.local/bin/tool"));
+  EXPECT_FALSE(Sees(scratch / "another/.local/share/keyrings/login"));
+}
+
 TEST_F(Installations, ACommandInTheMainCheckoutNeedsAGrant) {
   Install("project/.venv/bin/pytest");
   request.argv = {"pytest"};

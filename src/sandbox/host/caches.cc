@@ -10,14 +10,20 @@
 
 namespace cordon::sandbox::host {
 
-Path CacheDirectory(const HostRequest& request, const Path& state) {
+Path CacheDirectory(const profile::Profile& profile, const HostRequest& request,
+                    const Path& state) {
   const Path& repository = request.repository.empty() ? request.worktree : request.repository;
   // The time of birth tells a repository from an earlier one that was cloned to the same place.
   struct statx info{};
   ::statx(AT_FDCWD, repository.c_str(), 0, STATX_INO | STATX_BTIME, &info);
   const std::string identity = fmt::format("{} {}.{} {}", info.stx_ino, info.stx_btime.tv_sec,
                                            info.stx_btime.tv_nsec, repository);
-  return state / "caches" / Sha256Hex(identity).substr(0, 32) / "packages";
+  // A cache holds code, by which a worker with fewer rights could act through one with more. The
+  // network is left out, since fetching in one run for use in another is what the cache is for.
+  const auto& [read, write, hide, cache] = profile.filesystem;
+  const Json rights = Json::array({profile.worktree.writable, profile.worktree.unprotect,
+                                   profile.worktree.commit, read, write, hide, profile.env.pass});
+  return state / "caches" / Sha256Hex(identity + Dump(rights)).substr(0, 32) / "packages";
 }
 
 Environment CacheVariables() {

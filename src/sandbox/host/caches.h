@@ -6,8 +6,8 @@
 // Package caches that outlast a run. Each repository has its own, apart from the user's.
 namespace cordon::sandbox::host {
 
-// On the host. Its parent is the repository's too, and out of workers' reach.
-Path CacheDirectory(const HostRequest& request, const Path& state);
+// On the host. Its parent is out of workers' reach.
+Path CacheDirectory(const profile::Profile& profile, const HostRequest& request, const Path& state);
 
 // What points package managers at the cache, as the worker sees it.
 Environment CacheVariables();

@@ -54,6 +54,12 @@ Result<Landmarks> FindLandmarks(const HostRequest& request) {
         "own record; set CORDON_STATE_DIR to a directory outside it",
         worktree, landmarks.state);
   }
+  if (IsWithin(worktree, landmarks.state)) {
+    return Fail(
+        "the worktree {} lies in the state directory, which no worker may see; run elsewhere, "
+        "or set CORDON_STATE_DIR to another directory",
+        worktree);
+  }
   if (CoversPrivateDirectory(worktree)) {
     return Fail(
         "the worktree {} is a directory that the whole system shares; run in a project's "
@@ -137,7 +143,7 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
   host::LinkHome(plan, visibility.landmarks());
   host::SealWithinScratch(plan, visibility, request.absent);
   if (cached) {
-    const Path cache = host::CacheDirectory(request, visibility.landmarks().state);
+    const Path cache = host::CacheDirectory(profile, request, visibility.landmarks().state);
     plan.mounts.push_back({host::kCacheInside, Bind{cache, Access::kWritable}});
   }
   return plan;

@@ -18,8 +18,9 @@ inline constexpr auto kInstallationParts =
 
 // Where tools keep credentials within an installation.
 inline constexpr auto kInstallationSecrets =
-    Names("etc/npmrc", "etc/gitconfig", "etc/pip.conf", "pip.conf", ".condarc", "conda-meta/state",
-          "credentials", "credentials.toml", "conf/settings.xml", "conf/settings-security.xml");
+    Names("etc/npmrc", "etc/gitconfig", "etc/pip.conf", "pip.conf", ".condarc", "condarc",
+          "conda-meta/state", "etc/conda/activate.d", "bin/postactivate", "vars", "credentials",
+          "credentials.toml", "conf/settings.xml", "conf/settings-security.xml");
 
 // Credentials by their usual names, in a directory on PATH that is shown whole.
 inline constexpr auto kLooseSecrets =
@@ -73,6 +74,9 @@ inline constexpr std::array kCompanions = {
     Companion{"ghcup", "", ".ghcup", "ghc"},
     Companion{"elan", "ELAN_HOME", ".elan", "toolchains settings.toml"},
 };
+
+// Names in /usr/bin that people point at an installation of their own.
+inline constexpr auto kOftenRedirected = Names("java", "python", "python3", "node", "go");
 
 // The variables that name an installation which need not be on PATH.
 inline constexpr auto kInstallationVariables = Names("JAVA_HOME", "GOROOT", "DOTNET_ROOT");

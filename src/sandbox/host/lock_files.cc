@@ -9,6 +9,10 @@
 namespace cordon::sandbox::host {
 namespace {
 
+// Far past any real project's. The rest of a longer file is ignored.
+constexpr std::size_t kMaxPackages = 20'000;
+constexpr std::size_t kMaxVersionsOfACrate = 32;
+
 bool IsPlainWord(std::string_view text) {
   return !text.empty() && text[0] != '.' && std::ranges::all_of(text, [](unsigned char c) {
     return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.' || c == '+';
@@ -24,24 +28,25 @@ Path CrateIndexEntry(std::string_view crate) {
 
 }  // namespace
 
-std::vector<Path> NpmArchives(std::string_view package_lock) {
+std::set<Path> NpmArchives(std::string_view package_lock) {
   constexpr std::string_view kMarker = "\"sha512-";
-  std::vector<Path> archives;
-  for (auto at = package_lock.find(kMarker); at != std::string_view::npos;
+  std::set<Path> archives;
+  for (auto at = package_lock.find(kMarker);
+       at != std::string_view::npos && archives.size() < kMaxPackages;
        at = package_lock.find(kMarker, at + 1)) {
     const std::string digest =
         DecodeBase64(package_lock.substr(at + kMarker.size(), 88)).value_or("");
     if (digest.size() != 64) continue;
     const std::string hex = Hex({reinterpret_cast<const unsigned char*>(digest.data()), 64});
-    archives.emplace_back(fmt::format("_cacache/content-v2/sha512/{}/{}/{}", hex.substr(0, 2),
-                                      hex.substr(2, 2), hex.substr(4)));
+    archives.emplace(fmt::format("_cacache/content-v2/sha512/{}/{}/{}", hex.substr(0, 2),
+                                 hex.substr(2, 2), hex.substr(4)));
   }
   return archives;
 }
 
 // Cargo writes the file itself: a key to a line, and the checksum after the name and version.
-std::vector<Crate> Crates(std::string_view cargo_lock) {
-  std::vector<Crate> crates;
+std::map<Path, CrateVersions> Crates(std::string_view cargo_lock) {
+  std::map<Path, CrateVersions> crates;
   std::string_view name;
   std::string_view version;
   for (const std::string_view line : Split(cargo_lock, '\n')) {
@@ -53,9 +58,11 @@ std::vector<Crate> Crates(std::string_view cargo_lock) {
     if (pieces[1].find_first_not_of("0123456789abcdef") != std::string_view::npos) continue;
     if (!IsPlainWord(name) || name.find('.') != std::string_view::npos) continue;
     if (!IsPlainWord(version)) continue;
-    crates.push_back({.checksum = std::string(pieces[1]),
-                      .archive = fmt::format("{}-{}.crate", name, version),
-                      .index_entry = CrateIndexEntry(name)});
+    CrateVersions& versions = crates[CrateIndexEntry(name)];
+    if (versions.size() < kMaxVersionsOfACrate) {
+      versions.emplace(pieces[1], fmt::format("{}-{}.crate", name, version));
+    }
+    if (crates.size() == kMaxPackages) break;
   }
   return crates;
 }

@@ -1,8 +1,9 @@
 #pragma once
 
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "cordon/base/file.h"
 
@@ -11,13 +12,11 @@
 namespace cordon::sandbox::host {
 
 // Where npm keeps each of them, below its cache directory.
-std::vector<Path> NpmArchives(std::string_view package_lock);
+std::set<Path> NpmArchives(std::string_view package_lock);
 
-struct Crate {
-  std::string checksum;
-  Path archive;      // below a registry's directory of archives
-  Path index_entry;  // below a registry's index
-};
-std::vector<Crate> Crates(std::string_view cargo_lock);
+// One crate's archives, as a registry's directory names them, by their checksums.
+using CrateVersions = std::map<std::string, Path>;
+// By the path of each crate's entry in a registry's index.
+std::map<Path, CrateVersions> Crates(std::string_view cargo_lock);
 
 }  // namespace cordon::sandbox::host

@@ -91,17 +91,18 @@ void SeedCargo(const Seeding& seeding, const Path& cargo, std::string_view lock)
   const auto offer = [&](const Path& file) {
     Offer(seeding.packages, "cargo" / file, cargo / file);
   };
-  const std::vector<Crate> crates = Crates(lock);
+  const std::map<Path, CrateVersions> crates = Crates(lock);
   for (const Entry& registry : List(cargo / "registry/index")) {
     const Path index = Path("registry/index") / registry.name;
     bool used = false;
-    for (const Crate& crate : crates) {
-      const std::string entry =
-          ReadFile(cargo / index / crate.index_entry, kMaxLockBytes).value_or("");
-      if (entry.find(crate.checksum) == std::string::npos) continue;
-      offer(index / crate.index_entry);
-      offer(Path("registry/cache") / registry.name / crate.archive);
-      used = true;
+    for (const auto& [entry, versions] : crates) {
+      const std::string published = ReadFile(cargo / index / entry, kMaxLockBytes).value_or("");
+      for (const auto& [checksum, archive] : versions) {
+        if (published.find(checksum) == std::string::npos) continue;
+        offer(index / entry);
+        offer(Path("registry/cache") / registry.name / archive);
+        used = true;
+      }
     }
     if (used) offer(index / "config.json");
   }

@@ -41,17 +41,21 @@ Resolved Resolver::Resolve(const Path& absolute) {
 
   Resolved resolved;
   std::string walked;
+  bool missing = false;
   while (!pending.empty()) {
     const std::string_view name = pending.back();
     pending.pop_back();
     if (name.empty() || name == ".") continue;
     if (name == "..") {
       if (!walked.empty()) walked.resize(walked.rfind('/'));
+      missing = false;
       continue;
     }
     const std::size_t parent = walked.size();
     walked.append("/").append(name);
+    if (missing) continue;
     const Node& node = Inspect(walked);
+    missing = node.mode == 0;
     if (node.destination.empty()) continue;
     if (resolved.links.size() == kMaxLinks) return {.path = walked};
     resolved.links.push_back({walked, node.destination});
@@ -59,7 +63,7 @@ Resolved Resolver::Resolve(const Path& absolute) {
     push(node.destination);
   }
   if (walked.empty()) walked = "/";
-  resolved.mode = Inspect(walked).mode;
+  if (!missing) resolved.mode = Inspect(walked).mode;
   resolved.path = std::move(walked);
   return resolved;
 }

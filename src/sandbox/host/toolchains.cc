@@ -17,7 +17,7 @@ namespace {
 constexpr int kMaxInterpreters = 5;
 constexpr std::size_t kMaxMiseSettings = 1 << 20;
 
-// A distribution's own programs need nothing outside the system, and there are thousands of them.
+// These hold thousands of programs, too many to examine at every launch.
 bool IsDistributionDirectory(const Path& directory) {
   constexpr auto kDirectories = Names("/usr/bin", "/usr/sbin", "/bin", "/sbin", "/nix/store/*");
   return MatchesAny(kDirectories, directory.native());
@@ -79,8 +79,20 @@ void Toolchains::ShowProgramDirectory(const Resolved& directory) {
   if (visibility_.At(directory.path) != Sight::kReadOnly) return;
   if (!seen_directories_.insert(directory.path.native()).second) return;
   ShowSurroundings(directory.path);
+  if (directory.path == "/usr/bin") ExamineDistribution(directory.path);
   if (IsDistributionDirectory(directory.path)) return;
   for (const Entry& entry : List(directory.path)) ExamineProgram(directory.path, entry);
+}
+
+void Toolchains::ExamineDistribution(const Path& directory) {
+  for (const Companion& companion : kCompanions) {
+    if (visibility_.Resolve(directory / companion.program).exists())
+      ShowCompanions(companion.program);
+  }
+  for (const std::string_view name : kOftenRedirected) {
+    const Resolved program = visibility_.Resolve(directory / name);
+    if (!visibility_.IsBound(program.path)) ShowProgram(program);
+  }
 }
 
 void Toolchains::ExamineProgram(const Path& directory, const Entry& entry) {
@@ -125,14 +137,15 @@ void Toolchains::ShowSurroundings(const Path& directory) {
 
 void Toolchains::ShowInstallation(const Path& root) {
   if (!seen_installations_.insert(root.native()).second) return;
-  if (root == visibility_.landmarks().personal / ".local") {
-    visibility_.Show(root / "lib");
+  if (root.filename() == ".local" ||
+      root == visibility_.Resolve(visibility_.landmarks().personal / ".local").path) {
+    ShowPart(root, "lib");
     return;
   }
   if (visibility_.IsMixed(root)) return;
 
   for (const Entry& entry : List(root)) {
-    if (MatchesAny(kInstallationParts, entry.name)) visibility_.Show(root / entry.name);
+    if (MatchesAny(kInstallationParts, entry.name)) ShowPart(root, entry.name);
     for (const Layout& layout : kLayouts) {
       if (MatchesAny({&layout.marker, 1}, entry.name))
         ShowParts(root, layout.parts, layout.managed);
@@ -142,8 +155,16 @@ void Toolchains::ShowInstallation(const Path& root) {
   WithholdSecrets(root);
 }
 
+// A part that is a link to somewhere else shows nothing new.
+void Toolchains::ShowPart(const Path& root, std::string_view name) {
+  const Resolved part = visibility_.Resolve(root / name);
+  if (IsWithin(part.path, visibility_.Resolve(root).path) || visibility_.IsBound(part.path)) {
+    visibility_.Show(part);
+  }
+}
+
 void Toolchains::ShowParts(const Path& root, std::string_view parts, std::string_view managed) {
-  for (const std::string_view part : Split(parts, ' ')) visibility_.Show(root / part);
+  for (const std::string_view part : Split(parts, ' ')) ShowPart(root, part);
   if (managed.empty()) return;
   for (const std::string_view pattern : Split(managed, ' ')) {
     for (const Path& installation : Expand(root, pattern)) {

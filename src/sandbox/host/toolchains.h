@@ -23,10 +23,12 @@ class Toolchains {
 
  private:
   void ShowProgramDirectory(const Resolved& directory);
+  void ExamineDistribution(const Path& directory);
   void ExamineProgram(const Path& directory, const Entry& entry);
   void ShowProgram(const Resolved& program);
   void ShowSurroundings(const Path& directory);
   void ShowInstallation(const Path& root);
+  void ShowPart(const Path& root, std::string_view name);
   void ShowParts(const Path& root, std::string_view parts, std::string_view managed);
   void WithholdSecrets(const Path& root);
   void ShowCompanions(std::string_view program);

@@ -12,10 +12,17 @@ namespace {
 constexpr auto kPrivateDirectories =
     Names("/tmp", "/var/tmp", "/dev/shm", "/proc", "/etc", "/run", kCacheInside);
 constexpr auto kMixedDirectories =
-    Names("/home", "/opt", "/srv", "/mnt", "/media", "/var/lib", "/var/opt", "/sys");
+    Names("/home", "/root", "/opt", "/srv", "/mnt", "/media", "/var/lib", "/var/opt", "/sys");
 constexpr auto kMixedInHome =
     Names(".local", ".local/share", ".local/state", ".config", ".cache", ".ssh", ".gnupg", ".aws",
           ".docker", ".kube", ".claude", ".codex", ".gemini");
+
+bool HoldsKeys(const Path& path) {
+  constexpr auto kKeyDirectories = Names("/.ssh/", "/.gnupg/", "/.aws/", "/.kube/");
+  return std::ranges::any_of(kKeyDirectories, [&](std::string_view name) {
+    return path.native().find(name) != std::string::npos;
+  });
+}
 
 bool IsBind(Sight sight) {
   return sight == Sight::kReadOnly || sight == Sight::kWritable;
@@ -53,6 +60,10 @@ Visibility::Visibility(Landmarks landmarks) : landmarks_(std::move(landmarks)) {
   Set(landmarks_.personal, Sight::kNothing);
   Set(landmarks_.state, Sight::kHidden);
   Set(landmarks_.worktree, Sight::kWorktree);
+  for (const char* name : {".local", ".local/share", ".config"}) {
+    Resolved directory = Resolve(landmarks_.personal / name);
+    if (!directory.links.empty()) moved_.push_back(std::move(directory.path));
+  }
 }
 
 const Visibility::Rules::value_type& Visibility::Narrowest(std::string_view path) const {
@@ -71,14 +82,27 @@ bool Visibility::IsBound(const Path& path) const {
 }
 
 bool Visibility::IsMixed(const Path& directory) const {
-  const auto& [home, personal, worktree, state] = landmarks_;
   const std::string_view text = directory.native();
-  if (CoversPrivateDirectory(directory) || IsWithin(personal, directory) ||
-      IsWithin(worktree, directory) || std::ranges::count(kMixedDirectories, text) != 0) {
-    return true;
+  const auto is_named = [&](std::string_view name) {
+    return text.size() > name.size() && text.ends_with(name) &&
+           text[text.size() - name.size() - 1] == '/';
+  };
+  // PATH may come from another account, so any home counts.
+  return CoversPrivateDirectory(directory) || IsWithin(landmarks_.personal, directory) ||
+         IsWithin(landmarks_.worktree, directory) || ParentOf(text) == "/home" ||
+         std::ranges::count(kMixedDirectories, text) != 0 ||
+         std::ranges::any_of(kMixedInHome, is_named) || std::ranges::count(moved_, directory) != 0;
+}
+
+bool Visibility::LeavesACheckout(const Resolved& resolved) {
+  for (const Link& link : resolved.links) {
+    for (auto above = ParentOf(link.path.native()); !IsWithin(resolved.path, above);
+         above = ParentOf(above)) {
+      if (above == landmarks_.personal.native()) break;  // a repository of dotfiles
+      if (Resolve(Path(above) / ".git").exists()) return true;
+    }
   }
-  return IsWithin(directory, personal) &&
-         std::ranges::count(kMixedInHome, text.substr(personal.native().size() + 1)) != 0;
+  return false;
 }
 
 const Link* Visibility::UntrustedLink(const Resolved& resolved) const {
@@ -100,9 +124,11 @@ void Visibility::KeepLinks(const Resolved& resolved) {
 bool Visibility::Show(const Resolved& resolved) {
   const Path& path = resolved.path;
   if (!(resolved.is_directory() || resolved.is_file()) || UntrustedLink(resolved)) return false;
-  if (At(path) == Sight::kNothing && !IsMixed(path)) {
-    const bool private_file = IsWithin(path, landmarks_.personal) || (resolved.mode & S_IROTH) == 0;
-    const bool users = private_file && !IsWithin(path, "/etc");
+  if (At(path) == Sight::kNothing && !IsMixed(path) && !HoldsKeys(path) &&
+      !LeavesACheckout(resolved)) {
+    const bool closed =
+        (resolved.mode & S_IROTH) == 0 && resolved.links.empty() && !IsWithin(path, "/etc");
+    const bool users = closed || IsWithin(path, landmarks_.personal);
     Set(path, Sight::kReadOnly, users ? Owner::kUser : Owner::kSystem);
   }
   if (!IsBound(path)) return false;

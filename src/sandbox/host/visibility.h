@@ -75,9 +75,12 @@ class Visibility {
   // Of `path` and its ancestors. There is always a rule about "/".
   const Rules::value_type& Narrowest(std::string_view path) const;
   std::vector<Mount> BindsAndMasks() const;
+  // Whether a link on the way leads out of some other project, where a worker may have run before.
+  bool LeavesACheckout(const Resolved& resolved);
 
   Landmarks landmarks_;
   Resolver resolver_;
+  std::vector<Path> moved_;  // where mixed directories of the home really are, if they are links
   Rules rules_;
   std::map<std::string, Path> links_;
   std::map<std::string, std::string> generated_;
