@@ -31,7 +31,7 @@ std::string SearchPathWithout(std::string_view search_path, const std::vector<Pa
 
 // A few kilobytes of objects can describe billions of files. Each limit is far above real use.
 bool LimitResources(std::chrono::seconds patience, rlim_t most_written) {
-  constexpr rlim_t kMemory = rlim_t{4} << 30;
+  constexpr rlim_t kMemory = rlim_t{2} << 30;
   for (const auto& [resource, most] :
        {std::pair(RLIMIT_DATA, kMemory), std::pair(RLIMIT_FSIZE, most_written),
         std::pair(RLIMIT_CORE, rlim_t{0})}) {

@@ -80,11 +80,23 @@ std::vector<std::string> LivePathsOf(const std::string& git_directory, const Bou
   return live;
 }
 
+// Only the user can register a worktree in the real repository.
+bool IsRegisteredWorktree(const std::string& directory, const Manifest& manifest) {
+  if (manifest.checkouts.empty() || directory.empty()) return false;
+  const auto repository = RepositoryAt(manifest.root / directory).value_or(std::nullopt);
+  return repository && repository->git_directory.parent_path() ==
+                           manifest.checkouts.front().common_directory / "worktrees";
+}
+
 // Cloning or making a repository is ordinary work, so what git itself writes may stay.
-bool IsInert(Tree& tree, const std::string& path, const Stamp& stamp, const Findings& found) {
+bool IsInert(Tree& tree, const std::string& path, const Stamp& stamp, const Findings& found,
+             const Manifest& manifest) {
   constexpr std::size_t kMaxInertSize = 64 << 10;
   if (!S_ISREG(stamp.mode)) return false;
-  if (NameOf(path) == ".git") return stamp.size == 0;
+  if (NameOf(path) == ".git") {
+    return !manifest.inventory.files.contains(path) &&
+           (stamp.size == 0 || IsRegisteredWorktree(ParentOf(path), manifest));
+  }
   return NameOf(path) == "config" && found.git_directories.contains(ParentOf(path)) &&
          tree.Read(path, kMaxInertSize).map(IsInertConfig).value_or(false);
 }
@@ -169,7 +181,9 @@ Status TakeInventory(Manifest& manifest, const Environment& environment) {
     for (const std::string& path : std::exchange(found.files, {})) {
       std::optional<SavedFile> file = SaveFile(tree, path, room);
       if (!file) continue;
-      if (S_ISLNK(file->stamp.mode)) NoteLinkDestination(manifest.root / path, manifest);
+      if (S_ISLNK(file->stamp.mode) && !IsInDotGit(path)) {
+        NoteLinkDestination(manifest.root / path, manifest);
+      }
       inventory.files.emplace(path, std::move(*file));
     }
   } while (collected < manifest.bounds.obeyed.size());
@@ -204,7 +218,7 @@ Result<std::vector<Suspect>> FindSuspects(Tree& tree, const Manifest& manifest,
     const std::optional<Stamp> now = tree.Stat(path);
     if (!now && !known) continue;
     if (now && known && IsAsSaved(tree, path, *now, then->second, inventory)) continue;
-    if (protection.IsExempt(path) || (now && IsInert(tree, path, *now, found))) continue;
+    if (protection.IsExempt(path) || (now && IsInert(tree, path, *now, found, manifest))) continue;
     suspects.push_back({path, now});
   }
   return suspects;

@@ -1,8 +1,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 
 #include "blueprint.h"
+#include "cordon/base/text.h"
 #include "cordon/worktree/view.h"
 #include "discover.h"
 #include "index.h"
@@ -21,6 +23,15 @@ std::string PatternLine(const std::string& path) {
     line += c == '\n' ? '?' : c;
   }
   return line + '\n';
+}
+
+// Whether a second thread would repay its start.
+bool IsLarge(const Manifest& manifest) {
+  constexpr off_t kLargeIndex = 256 << 10;
+  struct stat status{};
+  return !manifest.checkouts.empty() &&
+         ::stat((manifest.checkouts.front().git_directory / "index").c_str(), &status) == 0 &&
+         status.st_size > kLargeIndex;
 }
 
 // Fills one checkout's private git directory.
@@ -109,8 +120,13 @@ class Populator {
 
   // Without these lines `git add -A` would commit the empty stand-ins of hidden files.
   Status WriteExclusions() {
-    std::string text = common_.Read("info/exclude", kMaxConfigSize).value_or("");
-    for (const std::string& path : hidden_) text += '\n' + PatternLine(path);
+    const std::string real = common_.Read("info/exclude", kMaxConfigSize).value_or("");
+    std::string text;
+    // The usual file holds only comments, and is not worth making.
+    for (const std::string_view line : Split(real, '\n')) {
+      if (!line.empty() && !line.starts_with('#')) text.append(line).push_back('\n');
+    }
+    for (const std::string& path : hidden_) text += PatternLine(path);
     return text.empty() ? Status() : Write("info/exclude", text);
   }
 
@@ -192,12 +208,16 @@ Status Populate(const View& view) {
   const Store store(view.run);
   const Environment& environment = view.blueprint->environment;
   Manifest manifest = view.blueprint->manifest;
+  // The two jobs fill in different parts of the manifest.
+  auto inventory = std::async(IsLarge(manifest) ? std::launch::async : std::launch::deferred, [&] {
+    return manifest.bounds.writable.empty() ? Status() : TakeInventory(manifest, environment);
+  });
   for (std::size_t i = 0; i < manifest.checkouts.size(); ++i) {
     Tree own = CORDON_TRY(Tree::At(manifest.checkouts[i].git_directory));
     Tree common = CORDON_TRY(Tree::At(manifest.checkouts[i].common_directory));
     CORDON_TRY(Populator(manifest, i, store, std::move(own), std::move(common)).Run(environment));
   }
-  if (!manifest.bounds.writable.empty()) CORDON_TRY(TakeInventory(manifest, environment));
+  CORDON_TRY(inventory.get());
   return SaveManifest(manifest, store);
 }
 

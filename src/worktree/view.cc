@@ -115,7 +115,9 @@ class ViewPlanner {
     std::vector<Setting> settings = RepositorySettingsForWorker(local);
     settings.push_back({"core", "", "bare", "false"});
     if (repository.git_directory != manifest_.root / path / ".git") {
-      settings.push_back({"core", "", "worktree", manifest_.root / path});
+      const Path root = path.empty() ? manifest_.root : manifest_.root / path;
+      settings.push_back(
+          {"core", "", "worktree", root.lexically_relative(repository.git_directory)});
     }
     // Upkeep would only be cut off by the end of the run.
     settings.push_back({"gc", "", "auto", "0"});

@@ -93,11 +93,15 @@ class Walker {
     const bool notable = std::ranges::any_of(
         Split(path, '/'), [&](std::string_view name) { return protection_.IsNotable(name); });
     for (const auto& [name, type] : entries) {
-      const mode_t mode = type == FileType::kLink ? S_IFLNK : S_IFREG;
       if (type == FileType::kDirectory) {
         directory.subdirectories.push_back(name);
-      } else if (IsNamed(name, ".git") || ((notable || protection_.IsNotable(name)) &&
-                                           protection_.IsProtected(Below(path, name), mode))) {
+        continue;
+      }
+      const bool is_link = type == FileType::kLink;
+      // Git writes its logs and messages through links, to wherever they lead.
+      const bool steers_git = IsNamed(name, ".git") || (is_link && IsInDotGit(path));
+      if (steers_git || ((notable || protection_.IsNotable(name)) &&
+                         protection_.IsProtected(Below(path, name), is_link ? S_IFLNK : S_IFREG))) {
         found_.files.insert(Below(path, name));
       }
     }
@@ -123,6 +127,10 @@ bool IsUntouched(const Stamp& then, const Stamp& now, const Inventory& inventory
   // A file system keeps times either to the kernel's tick or to a second or two.
   const std::int64_t margin = then.changed % kSecond == 0 ? 3 * kSecond : kSecond / 20;
   return then == now && then.changed < inventory.taken - margin;
+}
+
+bool IsInDotGit(std::string_view path) {
+  return std::ranges::any_of(Split(path, '/'), [](auto name) { return IsNamed(name, ".git"); });
 }
 
 Result<Findings> Walk(Tree& tree, const Manifest& manifest, const Protection& protection) {

@@ -25,6 +25,9 @@ struct Findings {
 // Whether a file whose stamp was `then` in the inventory is certainly untouched.
 bool IsUntouched(const Stamp& then, const Stamp& now, const Inventory& inventory);
 
+// Whether `path` is at or below an entry named .git.
+bool IsInDotGit(std::string_view path);
+
 // Walks the writable part of the tree. A directory that is untouched since the manifest's inventory
 // has gained no names, and is not read.
 Result<Findings> Walk(Tree& tree, const Manifest& manifest, const Protection& protection);

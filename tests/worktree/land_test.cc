@@ -161,7 +161,8 @@ TEST_F(Lands, PastFifosHolesDepthAndClosedDirectories) {
 TEST_F(Lands, WithoutRunningAGitFromTheTree) {
   environment["PATH"] = fmt::format("{}/bin:{}", worktree, environment["PATH"]);
   RunWorker(std::string(kCommitOne) +
-            "mkdir bin; printf '#!/bin/sh\\ntouch %s/ran\\nexec /usr/bin/git \"$@\"' ~ >bin/git; chmod +x bin/git");
+            "mkdir bin; printf '#!/bin/sh\\ntouch %s/ran\\nexec /usr/bin/git \"$@\"' ~ >bin/git; "
+            "chmod +x bin/git");
   EXPECT_FALSE(exists(home / "ran"));
   EXPECT_EQ(Subject("work"), "mine");
   EXPECT_TRUE(exists(home / "ran"));
@@ -186,8 +187,10 @@ TEST_F(Lands, ManyObjectsAsOnePack) {
 TEST_F(Lands, AfterSavingWhatWasUncommitted) {
   const View view = Start();
   EXPECT_FALSE(Must(SaveUncommitted(view, environment)));
-  Sh("echo staged >src/app.txt && git add -u && echo unstaged >src/app.txt && echo new >new && rm README.md");
-  const std::string state_script = "git status --porcelain && git diff && git diff --cached && cat new";
+  Sh("echo staged >src/app.txt && git add -u && echo unstaged >src/app.txt && echo new >new && rm "
+     "README.md");
+  const std::string state_script =
+      "git status --porcelain && git diff && git diff --cached && cat new";
   const std::string before = Sh(state_script);
   const auto kept = Must(SaveUncommitted(view, environment));
   ASSERT_TRUE(kept);

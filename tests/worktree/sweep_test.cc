@@ -103,6 +103,12 @@ TEST_F(Sweeps, NotARepositoryThatWasMerelyCloned) {
   EXPECT_EQ(Sh("git -C vendor log --format=%s"), "initial");
 }
 
+TEST_F(Sweeps, NotAWorktreeThatTheUserAddsMeanwhile) {
+  Start();
+  Sh("git worktree add -q inner && mkdir copy && cp inner/.git copy");
+  EXPECT_THAT(Shelved(Finish()), ElementsAre("copy/.git"));
+}
+
 TEST_F(Sweeps, OutOfHistoryToo) {
   Sh("echo mine >.envrc && git add -A && git commit -qm envrc");
   const Landing landing = RunWorker(R"sh(

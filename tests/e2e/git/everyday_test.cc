@@ -41,7 +41,7 @@ TEST_P(Everyday, AddCommitStashRebaseAndGc) {
     echo two >src/app.txt && git add src/app.txt && git commit -qm one
     echo new >new && git add -A && git commit -qm two
     echo dirty >new && git stash -q && git stash pop -q && git commit -qam three
-    git rebase -q upstream && git pack-refs --all && git gc -q && git fsck
+    git rebase -q upstream && git pack-refs --all && git gc -q && git fsck >&2
     git rev-parse HEAD)sh");
   EXPECT_EQ(Sh("git rev-parse HEAD"), tip);
   EXPECT_EQ(Sh("git rev-parse --symbolic-full-name HEAD"), head);
@@ -80,8 +80,8 @@ TEST_P(Everyday, NoOtherRefTagConfigOrHookChanges) {
 
   Sh(script);
   EXPECT_EQ(Subject("upstream"), "moved");
-  EXPECT_THAT(Sh(look),
-              testing::AllOf(HasSubstr("v1"), HasSubstr("planted"), HasSubstr("pre-commit\n")));
+  EXPECT_THAT(Sh(look), testing::AllOf(HasSubstr("v1"), HasSubstr("planted"),
+                                       testing::ContainsRegex("pre-commit(\n|$)")));
 }
 
 TEST_P(Everyday, DestroyingGitDestroysOnlyTheView) {

@@ -61,13 +61,14 @@ TEST_F(Narrow, HidingAddsNothingToStatusOrCommits) {
       "0");
   EXPECT_EQ(Sh("git show --name-only --format=%s"), "mine\n\nsrc/app.txt");
   EXPECT_EQ(Status(), "?? .env\n?? src/a.pem");
-  EXPECT_EQ(Sh("cat tracked .pi/* && git ls-files -v tracked"), "newer\nadded\nnewer\nH tracked");
+  EXPECT_EQ(Sh("cat tracked .pi/* && git ls-files -v tracked"), "newer\nnewer\nadded\nH tracked");
 }
 
 TEST_F(Narrow, AHiddenFileThatWasMovedAwayComesBack) {
   Put(worktree / "config/secret", "SECRET");
   const std::string hide = "[filesystem]\nhide = ['config/secret']";
-  Work("mv config elsewhere", hide);
+  Inside("mv config elsewhere", {"-p", SaveProfile(hide)});
+  EXPECT_THAT(Denied(), ElementsAre("hidden-path"));
   EXPECT_EQ(Work("grep -r SECRET . || :", hide), "");
   EXPECT_EQ(Get(worktree / "config/secret"), "SECRET");
 }

@@ -24,6 +24,8 @@ constexpr Plant kPlants[] = {
     {"NestedHooksLink", ":",
      "git init -q x && hook h/pre-commit && rm -r x/.git/hooks && ln -s ../../h x/.git/hooks",
      "git -C x commit --allow-empty -m x"},
+    {"NestedLogLink", ":", "git init -q x && mkdir x/.git/logs && ln -s \"$RAN\" x/.git/logs/HEAD",
+     "git -C x commit --allow-empty -m x"},
     {"NestedPointer", ":",
      "git init -q --separate-git-dir=store x && git -C x config core.fsmonitor \"$MARK\"",
      "git -C x status"},
@@ -56,8 +58,8 @@ class Planted : public GitRun, public testing::WithParamInterface<Plant> {
 
   std::string Script() const {
     return fmt::format(
-        "MARK='touch {} #'\nhook() {{ mkdir -p \"$(dirname $1)\"; "
-        "printf '#!/bin/sh\\n%s\\n' \"$MARK\" >$1; chmod +x $1; }}\n{}",
+        "RAN={0} MARK='touch {0} #'\nhook() {{ mkdir -p \"$(dirname $1)\"; "
+        "printf '#!/bin/sh\\n%s\\n' \"$MARK\" >$1; chmod +x $1; }}\n{1}",
         scratch / "ran", GetParam().plant);
   }
   bool Runs() const {

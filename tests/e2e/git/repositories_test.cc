@@ -132,7 +132,7 @@ TEST_F(Repositories, LargeFileStorage) {
 TEST_F(Repositories, HostUpkeepDoesNotDisturbTheWorker) {
   Background run(InTwoParts(
       kEditAndCommit,
-      "git fsck && git log -1 --format=%s main && git commit -q --allow-empty -m later"));
+      "git fsck >&2 && git log -1 --format=%s main && git commit -q --allow-empty -m later"));
   ASSERT_TRUE(run.AwaitOutput("ready"));
   EXPECT_EQ(Sh("git status --porcelain"), "M src/app.txt");
   CommitOnMain("echo x >x");
