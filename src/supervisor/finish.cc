@@ -47,6 +47,10 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
                         .detail = landed ? landing.landed.error : landed.error().message}};
   }
   const Json sealed = CORDON_TRY(writer.Seal(ending, state));
+  if (landed && landing.landed.error.empty()) {
+    if (const Status removed = worktree::Discard(live.run); !removed)
+      log::Warning("{}", removed.error().message);
+  }
   state.Retire(live);
   const bool eventful = IsEventful(ending, sealed, landing.landed);
   return Conclusion{std::move(ending), eventful};

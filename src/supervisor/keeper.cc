@@ -63,7 +63,7 @@ void Keep(int channel, Keeper::Charge& charge) {
   const Result<Conclusion> sealed =
       Finish(charge.state, charge.live, ending, charge.environment, charge.secrets);
   // Before the reply, so that a run started as soon as this one returns finds the worktree free.
-  charge.worktree_lock.Reset();
+  charge.worktree_locks.clear();
   charge.live.lock.Reset();
   const Json reply =
       sealed ? Json{{"ending", journal::ToJson(sealed->ending)}, {"eventful", sealed->eventful}}

@@ -22,7 +22,7 @@ class Keeper {
   struct Charge {
     const journal::StateDirectory& state;
     journal::LiveRun live;
-    Fd worktree_lock;
+    std::vector<Fd> worktree_locks;
     const std::vector<std::string>& notify;
     const std::vector<std::string>& secrets;
     const Environment& environment;

@@ -75,7 +75,10 @@ class Launcher {
 
     step_ = "worktree";
     CORDON_TRY(worktree::Populate(plan_.view));
-    if (plan_.launch) CORDON_TRY(worktree::SaveUncommitted(plan_.view, plan_.request.environment));
+    if (plan_.launch) {
+      CORDON_TRY(worktree::SaveUncommitted(plan_.view, plan_.request.environment));
+      CORDON_TRY(worktree::SyncView(plan_.view));
+    }
     step_ = "engines";
     const std::unique_ptr<net::Engines> engines = CORDON_TRY(net::Engines::Start(
         io_, plan_.profile, plan_.request.environment, plan_.view.worktree.root));
@@ -127,15 +130,14 @@ class Launcher {
 
 Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress) {
   Fd signals = CORDON_TRY(HoldSignals());
-  const bool writes = !plan.profile.worktree.writable.empty();
-  Fd worktree_lock = writes ? CORDON_TRY(worktree::Lock(plan.view.worktree)) : Fd();
+  std::vector<Fd> worktree_locks = CORDON_TRY(worktree::LockView(plan.view));
   journal::LiveRun live = CORDON_TRY(plan.state.Begin(plan.run));
   journal::Writer writer = CORDON_TRY(journal::Writer::Create(plan.run, plan.secrets));
   CORDON_TRY(writer.Append(journal::ToRecord(Opening(plan))));
 
   Keeper keeper = CORDON_TRY(Keeper::Start({.state = plan.state,
                                             .live = std::move(live),
-                                            .worktree_lock = std::move(worktree_lock),
+                                            .worktree_locks = std::move(worktree_locks),
                                             .notify = plan.profile.ask.notify,
                                             .secrets = plan.secrets,
                                             .environment = plan.request.environment}));

@@ -27,8 +27,17 @@ class Delivery {
  public:
   // Imports the work into quarantine and judges it. Reads the real repository, and runs no git
   // there.
+  // `named` are the commits that the parent's gitlinks name.
   static Result<Delivery> Prepare(const LandingSite& site, std::size_t number, Tree& view,
-                                  Work work);
+                                  Work work, const ObjectIds& named);
+
+  const Checkout& checkout() const { return quarantine_.checkout(); }
+
+  // The commits of the submodule at `path` that the worker has committed or staged here.
+  ObjectIds GitlinksTo(const std::string& path) const;
+  // Refuses what names a refused commit of `submodule`, which `git submodule update` would check
+  // out.
+  void Inherit(const Delivery& submodule);
 
   // For the paths that are keys already and lie in this checkout.
   Status FindPrecedents(Precedents& precedents) const;
@@ -39,11 +48,11 @@ class Delivery {
  private:
   Delivery(const LandingSite& site, Quarantine quarantine, RealRepository repository, Work work);
 
-  const Checkout& checkout() const { return quarantine_.checkout(); }
   const std::string& LaunchCommit() const { return checkout().commit; }
   std::string RealCommit() const { return Resolve(real_.refs, real_.head); }
 
-  Status Import(std::size_t number, Tree& view);
+  Status Import(std::size_t number, Tree& view, const ObjectIds& named);
+  const StagedChange* StagedAt(const std::string& path) const;
   Status ImportWhatIsSound(ObjectIds& tips, const ObjectIds& users);
   Result<std::vector<Move>> MoveRefs();
   Status TryMoves(const std::vector<Move>& moves) const;
@@ -59,6 +68,7 @@ class Delivery {
   std::map<std::string, std::string> commits_;
   // Nothing when the worker's index is of no use, and the real one should follow HEAD.
   std::optional<StagedChanges> staged_;
+  std::map<std::string, Refusal> refused_gitlinks_;  // by path
 };
 
 }  // namespace cordon::worktree

@@ -117,6 +117,7 @@ Status Delivery::LandIndex(const TreeListing& before, const TreeListing& after) 
     for (const auto& [stage, version] : change.after) {
       if (!refusal) refusal = site_.protection.JudgeChange(path, version.mode);
     }
+    if (refused_gitlinks_.contains(path)) refusal = refused_gitlinks_.at(path);
     if (refusal && change.after != committed) {
       refusal->reason += ", so it is not staged";
       site_.report.Deny(SubjectIn(checkout(), {{"index", inner}}), *refusal);

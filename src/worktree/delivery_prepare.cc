@@ -37,17 +37,17 @@ Delivery::Delivery(const LandingSite& site, Quarantine quarantine, RealRepositor
       work_(std::move(work)) {}
 
 Result<Delivery> Delivery::Prepare(const LandingSite& site, std::size_t number, Tree& view,
-                                   Work work) {
+                                   Work work, const ObjectIds& named) {
   auto repository = CORDON_TRY(RealRepository::At(site.manifest, number, site.environment));
   auto quarantine =
       CORDON_TRY(Quarantine::Make(site.manifest, number, site.store, site.environment));
   Delivery delivery(site, std::move(quarantine), std::move(repository), std::move(work));
   delivery.real_ = CORDON_TRY(delivery.repository_.Read());
-  CORDON_TRY(delivery.Import(number, view));
+  CORDON_TRY(delivery.Import(number, view, named));
   return delivery;
 }
 
-Status Delivery::Import(std::size_t number, Tree& view) {
+Status Delivery::Import(std::size_t number, Tree& view, const ObjectIds& named) {
   const ObjectIds users = CORDON_TRY(UserCommits(quarantine_, work_, real_));
   CORDON_TRY(quarantine_.Stage(view));
   if (!work_.index) {
@@ -61,14 +61,49 @@ Status Delivery::Import(std::size_t number, Tree& view) {
   }
 
   ObjectIds tips = TipsOf(work_);
+  tips.merge(CORDON_TRY(quarantine_.ClaimedCommits(named)));
   CORDON_TRY(ImportWhatIsSound(tips, users));
   commits_ = CORDON_TRY(quarantine_.CommitsOf(tips));
   ObjectIds tip_commits;
   for (const auto& [id, commit] : commits_) tip_commits.insert(commit);
   const std::string launch = users.contains(LaunchCommit()) ? LaunchCommit() : "";
-  history_ = CORDON_TRY(
-      History::Read(quarantine_, tip_commits, users, launch, checkout().path, site_.protection));
+  const ChangeRules rules{quarantine_, site_.protection, site_.manifest.inventory, launch};
+  history_ = CORDON_TRY(History::Read(rules, tip_commits, users));
+
+  const ObjectIds held = history_.Reach(TipsOf(work_));
+  for (const std::string& id : named) {
+    if (!history_.IsOwn(id) || held.contains(id)) continue;
+    work_.loose_ends.push_back(
+        {fmt::format("gitlink-{}", work_.loose_ends.size()), id, LooseEnd::Kind::kGitlink});
+  }
   return {};
+}
+
+const StagedChange* Delivery::StagedAt(const std::string& path) const {
+  if (!staged_ || !IsAtOrBelow(path, checkout().path)) return nullptr;
+  const auto found = staged_->find(Inside(checkout().path, path));
+  return found == staged_->end() ? nullptr : &found->second;
+}
+
+ObjectIds Delivery::GitlinksTo(const std::string& path) const {
+  ObjectIds ids = history_.GitlinksTo(path);
+  if (const StagedChange* change = StagedAt(path)) {
+    for (const auto& [stage, version] : change->after) {
+      if (version.mode == kGitlinkMode) ids.insert(version.id);
+    }
+  }
+  return ids;
+}
+
+void Delivery::Inherit(const Delivery& submodule) {
+  const std::string& path = submodule.checkout().path;
+  history_.Inherit(path, submodule.history_);
+  if (const StagedChange* change = StagedAt(path)) {
+    for (const auto& [stage, version] : change->after) {
+      if (const auto refusal = submodule.history_.Judge(version.id))
+        refused_gitlinks_[path] = *refusal;
+    }
+  }
 }
 
 // One bad tip must not cost the rest. It makes the landing incomplete, so its data stays.
@@ -112,8 +147,8 @@ Status Delivery::FindPrecedents(Precedents& precedents) const {
   const bool follows = imported && !history_.Judge(tip) && !work_.rebasing && tip != LaunchCommit();
   const std::string head = follows ? tip : RealCommit();
   ObjectIds commits = {LaunchCommit(), RealCommit(), head};
-  for (const std::string& base : imported ? history_.BasesOf(tip) : ObjectIds()) {
-    if (commits.size() < kMostBases) commits.insert(base);
+  for (const std::string& id : imported ? history_.Reach({tip}) : ObjectIds()) {
+    if (!history_.IsOwn(id) && commits.size() < kMostBases) commits.insert(id);
   }
 
   std::map<std::string, TreeListing> listings;

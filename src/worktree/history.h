@@ -5,35 +5,35 @@
 #include <string>
 #include <vector>
 
-#include "protection.h"
-#include "quarantine.h"
+#include "changes.h"
 
 namespace cordon::worktree {
 
 // A worker's own commits: those that none of the user's refs reaches.
 class History {
  public:
-  struct Commit {
-    std::vector<std::string> parents;
-    // Set if it, or an own commit before it, changes what the worker may not.
-    std::optional<Refusal> refusal;
-  };
+  static Result<History> Read(const ChangeRules& rules, const ObjectIds& tips,
+                              const ObjectIds& users);
 
-  History() = default;
-  explicit History(std::map<std::string, Commit> own) : own_(std::move(own)) {}
-
-  // `launch` is the commit that was checked out at launch, and `prefix` the checkout's path.
-  static Result<History> Read(const Quarantine& quarantine, const ObjectIds& tips,
-                              const ObjectIds& users, const std::string& launch,
-                              const std::string& prefix, const Protection& protection);
-
-  bool IsOwn(const std::string& commit) const { return own_.contains(commit); }
+  bool IsOwn(const std::string& commit) const { return parents_.contains(commit); }
+  // Set if `tip`, or an own commit before it, changes what the worker may not.
   std::optional<Refusal> Judge(const std::string& tip) const;
-  // The user's commits that `tip` is built on.
-  ObjectIds BasesOf(const std::string& tip) const;
+
+  // The own commits that `tips` reach, and the user's commits that those are built on.
+  ObjectIds Reach(const ObjectIds& tips) const;
+
+  // The commits of the submodule at `path` that own commits name.
+  ObjectIds GitlinksTo(const std::string& path) const;
+  // Holds a refused commit of that submodule against every commit that names it.
+  void Inherit(const std::string& path, const History& submodule);
 
  private:
-  std::map<std::string, Commit> own_;
+  void Propagate();
+
+  CommitGraph parents_;
+  std::vector<std::string> oldest_first_;
+  std::vector<Change> gitlinks_;
+  std::map<std::string, Refusal> refusals_;
 };
 
 }  // namespace cordon::worktree

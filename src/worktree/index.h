@@ -12,6 +12,8 @@ namespace cordon::worktree {
 
 inline constexpr std::size_t kMaxIndexSize = std::size_t{1} << 30;
 
+inline constexpr std::uint32_t kGitlinkMode = 0160000;
+
 // What a path holds in a commit or an index. The default stands for nothing.
 struct Version {
   std::uint32_t mode = 0;

@@ -101,11 +101,29 @@ bool IsInert(Tree& tree, const std::string& path, const Stamp& stamp, const Find
          tree.Read(path, kMaxInertSize).map(IsInertConfig).value_or(false);
 }
 
-bool IsAsSaved(Tree& tree, const std::string& path, const Stamp& stamp, const SavedFile& saved,
-               const Inventory& inventory) {
-  if (!IsWhole(saved)) return saved.stamp == stamp;
-  return IsUntouched(saved.stamp, stamp, inventory) ||
-         Holds(tree, path, saved.stamp.mode, saved.content);
+bool IsAsSaved(Tree& tree, const std::string& path, const Stamp& stamp, const SavedFile& saved) {
+  return IsWhole(saved) ? Holds(tree, path, saved.stamp.mode, saved.content) : saved.stamp == stamp;
+}
+
+// Making a link changes a file's ctime, but not that of the directory it was in.
+Result<std::vector<std::string>> FindNewlyLinked(Tree& tree, const Findings& found,
+                                                 const Inventory& inventory) {
+  std::set<std::string> files = found.files;
+  for (const std::string& directory : found.git_directories) {
+    for (const auto& [name, type] : tree.List(directory).value_or(std::vector<DirectoryEntry>())) {
+      // Local clones share their objects, which name nothing to run.
+      if (name != "objects" && name != "lfs" && name != "modules") {
+        CORDON_TRY(CollectFiles(tree, Below(directory, name), files));
+      }
+    }
+  }
+  std::vector<std::string> linked;
+  for (const std::string& path : files) {
+    const Stamp stamp = tree.Stat(path).value_or(Stamp());
+    if (S_ISREG(stamp.mode) && stamp.links > 1 && !IsUntouched(stamp, stamp, inventory))
+      linked.push_back(path);
+  }
+  return linked;
 }
 
 // `room` is how many more bytes may be saved.
@@ -159,8 +177,8 @@ Status TakeInventory(Manifest& manifest, const Environment& environment) {
   }
   for (const std::string& directory : found.git_directories) {
     for (const std::string& path : LivePathsOf(directory, manifest.bounds)) {
-      if (NameOf(directory) != ".git")
-        NotePath(manifest.root / path, manifest);  // can be committed
+      // A bare repository, unlike a `.git`, can be committed.
+      if (NameOf(directory) != ".git") NotePath(manifest.root / path, manifest);
       CORDON_TRY(CollectFiles(tree, path, found.files));
     }
     const Repository nested{manifest.root / directory, manifest.root / directory};
@@ -195,8 +213,8 @@ Status TakeInventory(Manifest& manifest, const Environment& environment) {
   return {};
 }
 
-Result<std::vector<Suspect>> FindSuspects(Tree& tree, const Manifest& manifest,
-                                          const Protection& protection) {
+Result<Suspicions> FindSuspects(Tree& tree, const Manifest& manifest,
+                                const Protection& protection) {
   const Inventory& inventory = manifest.inventory;
   Findings found = CORDON_TRY(Walk(tree, manifest, protection));
   for (const std::string& directory : found.git_directories) {
@@ -217,11 +235,11 @@ Result<std::vector<Suspect>> FindSuspects(Tree& tree, const Manifest& manifest,
     const bool known = then != inventory.files.end();
     const std::optional<Stamp> now = tree.Stat(path);
     if (!now && !known) continue;
-    if (now && known && IsAsSaved(tree, path, *now, then->second, inventory)) continue;
+    if (now && known && IsAsSaved(tree, path, *now, then->second)) continue;
     if (protection.IsExempt(path) || (now && IsInert(tree, path, *now, found, manifest))) continue;
     suspects.push_back({path, now});
   }
-  return suspects;
+  return Suspicions{std::move(suspects), CORDON_TRY(FindNewlyLinked(tree, found, inventory))};
 }
 
 bool IsWhole(const SavedFile& file) {
@@ -229,11 +247,14 @@ bool IsWhole(const SavedFile& file) {
          (S_ISREG(file.stamp.mode) && file.content.size() == file.stamp.size);
 }
 
+bool IsSameKind(std::uint32_t a, std::uint32_t b) {
+  return ((a ^ b) & (S_ISLNK(a) ? S_IFMT : S_IFMT | S_IXUSR)) == 0;
+}
+
 bool Holds(Tree& tree, const std::string& path, std::uint32_t mode, std::string_view content) {
   if (S_ISLNK(mode)) return tree.ReadLink(path) == content;
   const std::optional<Stamp> stamp = tree.Stat(path);
-  return stamp && ((stamp->mode ^ mode) & (S_IFMT | S_IXUSR)) == 0 &&
-         tree.Read(path, content.size()) == content;
+  return stamp && IsSameKind(stamp->mode, mode) && tree.Read(path, content.size()) == content;
 }
 
 }  // namespace cordon::worktree

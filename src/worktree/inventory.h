@@ -24,12 +24,19 @@ struct Suspect {
   std::optional<Stamp> now;  // nothing if it is gone
 };
 
+struct Suspicions {
+  std::vector<Suspect> suspects;
+  // Protected files, and files of nested repositories, that have gained another name.
+  std::vector<std::string> linked;
+};
+
 // Reads only the directories that have changed since launch.
-Result<std::vector<Suspect>> FindSuspects(Tree& tree, const Manifest& manifest,
-                                          const Protection& protection);
+Result<Suspicions> FindSuspects(Tree& tree, const Manifest& manifest, const Protection& protection);
 
 // Whether `content` holds all of the file.
 bool IsWhole(const SavedFile& file);
+// Whether two modes are the same to git.
+bool IsSameKind(std::uint32_t a, std::uint32_t b);
 // Whether the file at `path` has this content, and is a link or a program just if `mode` is.
 bool Holds(Tree& tree, const std::string& path, std::uint32_t mode, std::string_view content);
 

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "cordon/base/log.h"
 #include "delivery.h"
 #include "lfs.h"
+#include "save.h"
 #include "set_aside.h"
 #include "uncommitted.h"
 
@@ -26,21 +28,44 @@ Status SetAsideNewSubmodules(const LandingSite& site, const Checkout& checkout, 
   return {};
 }
 
-// Adds a delivery, unless the checkout is as it was and the sweep has nothing to ask of it.
-Status Receive(const LandingSite& site, std::size_t number, Precedents& precedents,
+bool HasSuspects(const Checkout& checkout, const Precedents& precedents) {
+  return std::ranges::any_of(
+      precedents, [&](const auto& entry) { return IsAtOrBelow(entry.first, checkout.path); });
+}
+
+// Adds a delivery, unless the checkout is as it was and nothing else has a question for it.
+Status Receive(const LandingSite& site, std::size_t number, const Precedents& precedents,
                std::vector<Delivery>& deliveries) {
   const Checkout& checkout = site.manifest.checkouts[number];
   Tree view = CORDON_TRY(Tree::At(site.store.view(number), Tree::Modes::kOverride));
   Work work = CORDON_TRY(ReadWork(view, checkout, site.store.launch_index(number)));
   DenyTampering(view, checkout, number, site.report);
   site.report.Check(SetAsideNewSubmodules(site, checkout, view));
-  const bool asked = std::ranges::any_of(
-      precedents, [&](const auto& entry) { return IsAtOrBelow(entry.first, checkout.path); });
-  if (!asked && !work.Changed(checkout)) return {};
+  ObjectIds named;
+  for (const Delivery& parent : deliveries) named.merge(parent.GitlinksTo(checkout.path));
+  if (named.empty() && !HasSuspects(checkout, precedents) && !work.Changed(checkout)) return {};
 
-  deliveries.push_back(CORDON_TRY(Delivery::Prepare(site, number, view, std::move(work))));
-  site.report.Check(LandLfsObjects(view, checkout));
-  return asked ? deliveries.back().FindPrecedents(precedents) : Status();
+  deliveries.push_back(CORDON_TRY(Delivery::Prepare(site, number, view, std::move(work), named)));
+  return LandLfsObjects(view, checkout);
+}
+
+std::vector<Delivery> ReceiveAll(const LandingSite& site, Precedents& precedents) {
+  std::vector<Delivery> deliveries;
+  for (std::size_t i = 0; i < site.manifest.checkouts.size(); ++i) {
+    site.report.Check(Receive(site, i, precedents, deliveries));
+  }
+  // Innermost first, so that a refusal passes up through every level.
+  for (const Delivery& inner : std::views::reverse(deliveries)) {
+    for (Delivery& outer : deliveries) {
+      if (&outer != &inner && IsAtOrBelow(inner.checkout().path, outer.checkout().path))
+        outer.Inherit(inner);
+    }
+  }
+  for (const Delivery& delivery : deliveries) {
+    if (HasSuspects(delivery.checkout(), precedents))
+      site.report.Check(delivery.FindPrecedents(precedents));
+  }
+  return deliveries;
 }
 
 void DescribeLaunch(const Checkout& checkout, journal::Landed& landed) {
@@ -59,14 +84,12 @@ Status LandManifest(const journal::Run& run, const Environment& environment, con
   const LandingSite site{run, environment, store, manifest, protection, tree, report};
 
   report.Check(ReturnHidden(tree, manifest, protection, store, report));
-  const std::vector<Suspect> suspects = CORDON_TRY(FindSuspects(tree, manifest, protection));
+  const auto [suspects, linked] = CORDON_TRY(FindSuspects(tree, manifest, protection));
   Precedents precedents;
   for (const Suspect& suspect : suspects) precedents.try_emplace(suspect.path);
-  std::vector<Delivery> deliveries;
-  for (std::size_t i = 0; i < manifest.checkouts.size(); ++i) {
-    report.Check(Receive(site, i, precedents, deliveries));
-  }
+  std::vector<Delivery> deliveries = ReceiveAll(site, precedents);
   Sweep(tree, suspects, precedents, manifest, protection, store, report);
+  BreakLinks(tree, linked, store, report);
   if (manifest.lands) {
     for (Delivery& delivery : deliveries) report.Check(delivery.Land());
   }
@@ -81,6 +104,7 @@ Status LandManifest(const journal::Run& run, const Environment& environment, con
 Landing Land(const journal::Run& run, const Environment& environment) {
   const Store store(run);
   Report report;
+  if (auto saved = SavedWork(run)) report.Kept(std::move(*saved));
   const auto manifest = LoadManifest(store);
   if (!manifest) {
     report.Check(Failure(manifest.error()));
@@ -89,12 +113,15 @@ Landing Land(const journal::Run& run, const Environment& environment) {
   }
   if (std::string& error = report.landed().error; !error.empty()) {
     error += fmt::format("; the worker's git data is still in {}", store.directory);
-  } else {
-    // The manifest goes first, or a crash could leave it describing half a view.
-    ::unlink(store.manifest().c_str());
-    report.Check(RemoveTree(store.directory));
   }
   return report.Finish();
+}
+
+Status Discard(const journal::Run& run) {
+  const Store store(run);
+  // The manifest goes first, or a crash could leave it describing half a view.
+  ::unlink(store.manifest().c_str());
+  return RemoveTree(store.directory);
 }
 
 }  // namespace cordon::worktree

@@ -16,7 +16,7 @@ concept Is = std::same_as<std::remove_const_t<T>, Plain>;
 
 // Each list of fields serves both for writing and for reading.
 void Fields(auto& io, Is<Stamp> auto& v) {
-  io(v.inode, v.mode, v.size, v.changed);
+  io(v.inode, v.mode, v.links, v.size, v.changed);
 }
 void Fields(auto& io, Is<Bounds> auto& v) {
   io(v.writable, v.protect, v.unprotect, v.obeyed, v.hidden, v.hooks_path);

@@ -91,7 +91,8 @@ struct Store {
       : directory(run.directory / "git"), set_aside(run.directory / "set-aside") {}
 
   Path manifest() const { return directory / "manifest"; }
-  // The user's ignore patterns. Only SaveUncommitted writes them.
+  // SaveUncommitted writes these two: its commit and remedy, and the user's ignore patterns.
+  Path saved() const { return directory / "saved"; }
   Path ignored() const { return directory / "ignored"; }
   // The private git directory of a checkout: the only part that the worker sees.
   Path view(std::size_t checkout) const { return directory / std::to_string(checkout); }

@@ -35,6 +35,13 @@ bool Shadows(const std::string& branch, const Refs& refs, const std::vector<std:
          refs.contains("refs/remotes/" + branch + "/HEAD");
 }
 
+Refusal RefuseLooseEnd(LooseEnd::Kind kind) {
+  if (kind == LooseEnd::Kind::kStash) return {"stash", "a worker's stash stays apart from yours"};
+  if (kind == LooseEnd::Kind::kGitlink)
+    return {"gitlink", "the parent repository names this commit, and no branch here holds it"};
+  return {"unfinished", "a merge or extra worktree does not outlast the run"};
+}
+
 class MovePlanner {
  public:
   explicit MovePlanner(const MoveFacts& facts) : facts_(facts), after_(facts.real.refs) {}
@@ -50,10 +57,7 @@ class MovePlanner {
       if (!work.refs.contains(name)) Add({name, value}, OtherRef(name, "deleted"));
     }
     for (const LooseEnd& end : work.loose_ends) {
-      Add({.ref = end.name, .to = end.commit},
-          end.is_stash
-              ? Refusal{"stash", "a worker's stash stays apart from yours"}
-              : Refusal{"unfinished", "a merge or extra worktree does not outlast the run"});
+      Add({.ref = end.name, .to = end.commit}, RefuseLooseEnd(end.kind));
     }
     if (work.head != facts_.checkout.head) PlanHead();
     return std::move(moves_);

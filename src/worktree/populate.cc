@@ -189,6 +189,28 @@ class Populator {
 
 }  // namespace
 
+Result<std::vector<Fd>> LockView(const View& view) {
+  const Manifest& manifest = view.blueprint->manifest;
+  std::vector<Fd> locks;
+  if (manifest.bounds.writable.empty()) return locks;
+  locks.push_back(CORDON_TRY(Lock(view.worktree)));
+  for (const Checkout& checkout : manifest.checkouts) {
+    if (checkout.path.empty()) continue;
+    const Worktree submodule{manifest.root / checkout.path, Repository{checkout.git_directory}};
+    locks.push_back(CORDON_TRY(Lock(submodule)));
+  }
+  return locks;
+}
+
+Status SyncView(const View& view) {
+  const Store store(view.run);
+  for (const Path& path : {store.manifest(), store.directory}) {
+    const Fd file = CORDON_TRY(Open(path, O_RDONLY));
+    if (::fsync(file.get()) != 0) return FailErrno("cannot sync {}", path);
+  }
+  return {};
+}
+
 Status MakeMountSources(const View& view) {
   const Store store(view.run);
   const std::vector<Checkout>& checkouts = view.blueprint->manifest.checkouts;

@@ -125,6 +125,17 @@ Result<std::map<std::string, std::string>> Quarantine::CommitsOf(const ObjectIds
   return commits;
 }
 
+Result<ObjectIds> Quarantine::ClaimedCommits(const ObjectIds& ids) const {
+  ObjectIds claimed;
+  if (ids.empty()) return claimed;
+  const std::string output = CORDON_TRY(StagedGit().Run(
+      {"cat-file", "--batch-check=%(objectname) %(objecttype)"}, {.input = RevisionLines(ids)}));
+  for (const std::string_view line : RecordsOf(output, '\n')) {
+    if (line.ends_with(" commit")) claimed.emplace(line.substr(0, line.find(' ')));
+  }
+  return claimed;
+}
+
 Result<TreeListing> Quarantine::ListFiles(const std::string& commit) const {
   TreeListing files;
   if (commit.empty()) return files;

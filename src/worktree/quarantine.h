@@ -35,6 +35,8 @@ class Quarantine {
 
   // The commit that each id is or tags. Ids of other objects, or of none, are left out.
   Result<std::map<std::string, std::string>> CommitsOf(const ObjectIds& ids) const;
+  // Those ids that name a commit, here or among the staged files.
+  Result<ObjectIds> ClaimedCommits(const ObjectIds& ids) const;
   // All files of a commit; none for an empty id.
   Result<TreeListing> ListFiles(const std::string& commit) const;
   Result<std::map<std::string, std::string>> ReadBlobs(const ObjectIds& ids) const;

@@ -1,3 +1,5 @@
+#include "save.h"
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,6 +12,11 @@
 
 namespace cordon::worktree {
 namespace {
+
+journal::KeptRef BeforeRef(const journal::Run& run) {
+  return {.ref = fmt::format("{}{}/before", kKeptPrefix, run.id),
+          .why = "your uncommitted work from before the run"};
+}
 
 struct SavedTrees {
   std::string staged;
@@ -89,8 +96,7 @@ Result<std::optional<journal::KeptRef>> SaveUncommitted(const View& view,
   const std::string excluded =
       CORDON_TRY(ReadUserFile(manifest.checkouts.front().common_directory / "info/exclude"));
   CORDON_TRY(WriteFile(Store(view.run).ignored(), view.blueprint->global_ignore + '\n' + excluded));
-  journal::KeptRef kept{.ref = fmt::format("{}{}/before", kKeptPrefix, view.run.id),
-                        .why = "your uncommitted work from before the run"};
+  journal::KeptRef kept = BeforeRef(view.run);
   std::vector<std::string> commands;
   for (const Checkout& checkout : manifest.checkouts) {
     const auto commit = SaveWithScratchIndex(view, checkout, kept.ref, environment);
@@ -105,6 +111,17 @@ Result<std::optional<journal::KeptRef>> SaveUncommitted(const View& view,
   }
   if (commands.empty()) return std::nullopt;
   kept.remedy = Join(commands, " && ");
+  CORDON_TRY(ReplaceFile(Store(view.run).saved(), kept.commit + '\n' + kept.remedy));
+  return kept;
+}
+
+std::optional<journal::KeptRef> SavedWork(const journal::Run& run) {
+  const auto text = ReadFile(Store(run).saved(), kMaxConfigSize);
+  if (!text) return std::nullopt;
+  journal::KeptRef kept = BeforeRef(run);
+  const std::size_t end = text->find('\n');
+  kept.commit = text->substr(0, end);
+  kept.remedy = text->substr(end + 1);
   return kept;
 }
 

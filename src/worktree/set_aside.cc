@@ -9,7 +9,7 @@ namespace cordon::worktree {
 namespace {
 
 // A sparse file can be any size at no cost to the worker that made it.
-constexpr std::uint64_t kMaxCopiedSize = 16 << 20;
+constexpr std::uint64_t kMaxCopiedSize = 1 << 20;
 
 // Its own path where that is free, and otherwise a name at the top.
 std::string FreePlace(Tree& shelf, const std::string& path, const Stamp& stamp) {
@@ -47,11 +47,21 @@ Result<Path> DisableInPlace(Tree& tree, int parent, const std::string& path, con
   if (::renameat(parent, NameOf(path).c_str(), root.get(), name.c_str()) != 0) {
     return FailErrno("cannot set {} aside: remove it before you use this worktree", path);
   }
-  if (S_ISDIR(stamp.mode)) ::fchmodat(root.get(), name.c_str(), 0, 0);
+  if (S_ISDIR(stamp.mode) && ::fchmodat(root.get(), name.c_str(), 0, 0) != 0) {
+    return FailErrno("cannot close {}", name);
+  }
   return tree.path() / name;
 }
 
 }  // namespace
+
+Result<Path> SaveAside(const std::string& path, const SavedFile& file, const Store& store) {
+  CORDON_TRY(MakeDirectories(store.set_aside));
+  Tree shelf = CORDON_TRY(Tree::At(store.set_aside));
+  const std::string place = FreePlace(shelf, path, file.stamp);
+  CORDON_TRY(shelf.Create(place, file.stamp.mode | S_IRUSR, file.content));
+  return store.set_aside / place;
+}
 
 Result<Path> SetAside(Tree& tree, const std::string& path, const Store& store) {
   const std::optional<Stamp> stamp = tree.Stat(path);

@@ -31,7 +31,8 @@ std::vector<LooseEnd> ReadLooseEnds(Tree& git_directory) {
   std::vector<LooseEnd> ends;
   const auto add = [&](std::string_view kind, std::string_view id) {
     if (!IsObjectId(id)) return;
-    ends.push_back({fmt::format("{}-{}", kind, ends.size()), std::string(id), kind == "stash"});
+    ends.push_back({fmt::format("{}-{}", kind, ends.size()), std::string(id),
+                    kind == "stash" ? LooseEnd::Kind::kStash : LooseEnd::Kind::kUnfinished});
   };
   const std::string log = git_directory.Read("logs/refs/stash", kMaxLogSize).value_or("");
   const std::vector<std::string_view> lines = Split(log, '\n');

@@ -16,7 +16,7 @@ Refs LaunchRefs(const Checkout& checkout);
 struct LooseEnd {
   std::string name;  // fit to end a ref's
   std::string commit;
-  bool is_stash = false;
+  enum class Kind { kStash, kUnfinished, kGitlink } kind = Kind::kUnfinished;
 };
 std::vector<LooseEnd> ReadLooseEnds(Tree& git_directory);
 

@@ -3,8 +3,6 @@
 namespace cordon::worktree {
 namespace {
 
-constexpr std::uint32_t kGitlinkMode = 0160000;
-
 bool IsStorable(const IndexEntry& entry) {
   const std::uint32_t mode = entry.version.mode;
   return !entry.intent_to_add && (S_ISREG(mode) || mode == S_IFLNK || mode == kGitlinkMode);

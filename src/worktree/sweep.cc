@@ -73,6 +73,35 @@ Status PutBack(Tree& tree, const std::string& path, const CommittedFile& file, c
   return tree.Create(path, file.mode, file.content);
 }
 
+Status ReplaceWithCopy(Tree& tree, const std::string& path, const Stamp& stamp) {
+  const std::string content = CORDON_TRY(tree.Read(path, stamp.size));
+  const Fd parent = CORDON_TRY(tree.OpenDirectoryToChange(ParentOf(path)));
+  const std::string draft = fmt::format("cordon-copy-{}", stamp.inode);
+  CORDON_TRY(tree.Create(Below(ParentOf(path), draft), stamp.mode, content));
+  if (::renameat(parent.get(), draft.c_str(), parent.get(), NameOf(path).c_str()) != 0) {
+    return FailErrno("cannot replace {}", path);
+  }
+  return {};
+}
+
+// When a committed version takes the place of the user's uncommitted one, the inventory holds the
+// last copy.
+Status SaveDisplaced(const std::string& path, const Precedent& precedent,
+                     const Inventory& inventory, const Store& store, Report& report) {
+  const auto saved = inventory.files.find(path);
+  if (saved == inventory.files.end() || !IsWhole(saved->second)) return {};
+  const std::string& content = saved->second.content;
+  if (std::ranges::any_of(precedent.accepted, [&](const CommittedFile& file) {
+        return file.content == content || WithCrlf(file.content) == content;
+      })) {
+    return {};
+  }
+  const Path place = CORDON_TRY(SaveAside(path, saved->second, store));
+  report.SetAside(
+      {path, place, "your uncommitted version, which a committed one replaced during the run"});
+  return {};
+}
+
 Status MoveBack(Tree& tree, const std::string& directory, const std::string& path, Report& report) {
   const std::string name = NameOf(path);
   const Fd from = CORDON_TRY(tree.OpenDirectoryToChange(directory));
@@ -110,6 +139,20 @@ Status ReturnHidden(Tree& tree, const Manifest& manifest, const Protection& prot
   return {};
 }
 
+void BreakLinks(Tree& tree, const std::vector<std::string>& paths, const Store& store,
+                Report& report) {
+  std::uint64_t room = 256 << 20;  // links cost a worker nothing, and copies fill the disk
+  for (const std::string& path : paths) {
+    const Stamp stamp = tree.Stat(path).value_or(Stamp());
+    if (stamp.links < 2) continue;
+    if (stamp.size <= room && ReplaceWithCopy(tree, path, stamp)) {
+      room -= stamp.size;
+    } else {
+      report.Check(Shelve(tree, path, store, report));
+    }
+  }
+}
+
 void Sweep(Tree& tree, const std::vector<Suspect>& suspects, const Precedents& precedents,
            const Manifest& manifest, const Protection& protection, const Store& store,
            Report& report) {
@@ -119,7 +162,11 @@ void Sweep(Tree& tree, const std::vector<Suspect>& suspects, const Precedents& p
   for (const Suspect& suspect : std::views::reverse(suspects)) {
     const auto found = precedents.find(suspect.path);
     const Precedent& precedent = found == precedents.end() ? none : found->second;
-    if (HasPrecedent(tree, suspect, precedent)) continue;
+    const bool stays = HasPrecedent(tree, suspect, precedent);
+    if (stays || precedent.expected) {
+      report.Check(SaveDisplaced(suspect.path, precedent, manifest.inventory, store, report));
+    }
+    if (stays) continue;
     if (suspect.now ? report.Check(Shelve(tree, suspect.path, store, report))
                     : precedent.tracked || !WentWithItsDirectory(tree, suspect.path, protection)) {
       vacant.emplace_back(&suspect, &precedent);

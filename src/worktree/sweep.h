@@ -31,6 +31,11 @@ using Precedents = std::map<std::string, Precedent>;
 Status ReturnHidden(Tree& tree, const Manifest& manifest, const Protection& protection,
                     const Store& store, Report& report);
 
+// Gives each file content of its own. Otherwise a later worker could write it by its other name,
+// in a run where the file itself is out of reach and so is not swept.
+void BreakLinks(Tree& tree, const std::vector<std::string>& paths, const Store& store,
+                Report& report);
+
 // Sets aside each suspect that has no precedent, and puts back what belongs in its place.
 void Sweep(Tree& tree, const std::vector<Suspect>& suspects, const Precedents& precedents,
            const Manifest& manifest, const Protection& protection, const Store& store,

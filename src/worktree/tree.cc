@@ -35,7 +35,10 @@ constexpr int kDirectoryFlags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW;
 // pass, which bounds the stack and the number of descriptors.
 Status EmptyDirectory(int parent, const char* name, int top, int depth) {
   constexpr int kMaxDepth = 32;
-  if (::faccessat(parent, name, R_OK | W_OK | X_OK, 0) != 0) ::fchmodat(parent, name, S_IRWXU, 0);
+  if (::faccessat(parent, name, R_OK | W_OK | X_OK, 0) != 0 &&
+      ::fchmodat(parent, name, S_IRWXU, 0) != 0) {
+    return FailErrno("cannot remove {}", name);
+  }
   const Fd directory = CORDON_TRY(OpenAt(parent, name, kDirectoryFlags));
   if (depth == 0) top = directory.get();
   for (const DirectoryEntry& entry : CORDON_TRY(ListDirectory(directory.get()))) {
@@ -48,7 +51,8 @@ Status EmptyDirectory(int parent, const char* name, int top, int depth) {
       if (::unlinkat(directory.get(), child, AT_REMOVEDIR) == 0) continue;
       return FailErrno("cannot remove {}", child);
     }
-    ::fchmodat(directory.get(), child, S_IRWXU, 0);
+    if (::fchmodat(directory.get(), child, S_IRWXU, 0) != 0)
+      return FailErrno("cannot remove {}", child);
     const Fd deep = CORDON_TRY(OpenAt(directory.get(), child, kDirectoryFlags));
     const std::string moved = fmt::format("deep-{}", StampOf(deep.get()).inode);
     if (::renameat(directory.get(), child, top, moved.c_str()) != 0) {
@@ -65,6 +69,7 @@ Stamp StampOf(int fd) {
   ::fstat(fd, &status);
   return {.inode = status.st_ino,
           .mode = status.st_mode,
+          .links = status.st_nlink,
           .size = static_cast<std::uint64_t>(status.st_size),
           .changed = (status.st_ctim.tv_sec * 1'000'000'000) + status.st_ctim.tv_nsec};
 }

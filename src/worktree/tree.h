@@ -13,10 +13,12 @@
 
 namespace cordon::worktree {
 
-// What stat says of a file. No process can set a ctime, so equal stamps mean an untouched file.
+// What stat says of a file. No process can set a ctime, so equal stamps mean an untouched
+// directory. A regular file can be written through a mapping with no change to its stamp.
 struct Stamp {
   std::uint64_t inode = 0;
   std::uint32_t mode = 0;
+  std::uint64_t links = 0;
   std::uint64_t size = 0;
   std::int64_t changed = 0;  // nanoseconds
 

@@ -7,7 +7,7 @@
 namespace cordon::worktree {
 
 Status ReportUncommitted(const LandingSite& site) {
-  // A FIFO named .gitignore would hold git for ever.
+  // The list is not worth a long wait on whatever the worker has left in the tree.
   constexpr auto kPatience = std::chrono::seconds(20);
   if (::access(site.store.ignored().c_str(), F_OK) != 0) return {};
   const Checkout& checkout = site.manifest.checkouts.front();

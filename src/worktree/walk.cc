@@ -98,8 +98,10 @@ class Walker {
         continue;
       }
       const bool is_link = type == FileType::kLink;
-      // Git writes its logs and messages through links, to wherever they lead.
-      const bool steers_git = IsNamed(name, ".git") || (is_link && IsInDotGit(path));
+      // Git writes its logs and messages through links, to wherever they lead, and waits on FIFOs.
+      const bool steers_git = IsNamed(name, ".git") ||
+                              (type != FileType::kRegular && IsInDotGit(path)) ||
+                              (type == FileType::kOther && name.starts_with(".git"));
       if (steers_git || ((notable || protection_.IsNotable(name)) &&
                          protection_.IsProtected(Below(path, name), is_link ? S_IFLNK : S_IFREG))) {
         found_.files.insert(Below(path, name));

@@ -67,6 +67,15 @@ TEST_F(Discovery, OneWriterAtATimeInEachWorktree) {
   EXPECT_TRUE(Lock(Must(Discover(worktree))));
 }
 
+TEST_F(Discovery, AViewThatWritesLocksItsSubmodulesToo) {
+  Sh("git -c protocol.file.allow=always submodule -q add ~/project lib");
+  profile.worktree.writable = {};
+  EXPECT_THAT(Must(LockView(Must(Plan()))), IsEmpty());
+  profile.filesystem.write = {"src"};
+  const std::vector<Fd> held = Must(LockView(Must(Plan())));
+  EXPECT_THAT(ErrorOf(Lock(Must(Discover(worktree / "lib")))), HasSubstr("another run"));
+}
+
 TEST_F(Discovery, CreatesAWorktreeBesideTheCheckout) {
   Put(checkout / ".git/hooks/post-checkout", "#!/bin/sh\ntouch ~/ran\n", 0755);
   const Worktree from = Must(Discover(worktree));

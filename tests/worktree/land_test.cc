@@ -32,10 +32,8 @@ TEST_F(Lands, TheSameWhenRepeated) {
   Start();
   Worker("git branch new; echo x >README.md; git stash -q; echo x >.envrc\n" +
          std::string(kCommitOne));
-  Sh(fmt::format("cp -a {0}/git {0}/copy", run.directory));
-  EXPECT_EQ(Finish().landed.error, "");
+  EXPECT_EQ(Land(run, environment).landed.error, "");
   const std::string after = Sh("git for-each-ref && git status --porcelain && git reflog work");
-  Sh(fmt::format("mv {0}/copy {0}/git", run.directory));
   const Landing again = Finish();
   EXPECT_EQ(again.landed.error, "");
   EXPECT_THAT(again.landed.new_branches, ElementsAre("new"));
@@ -196,7 +194,7 @@ TEST_F(Lands, AfterSavingWhatWasUncommitted) {
   ASSERT_TRUE(kept);
   EXPECT_EQ(kept->ref, "refs/cordon/r1/before");
   EXPECT_EQ(Sh(state_script), before);
-  Sh("git reset -q --hard && echo other >new && cd / && " + kept->remedy);
+  Sh("git reset -q --hard && echo other >new && cd / && " + Finish().landed.kept.at(0).remedy);
   EXPECT_EQ(Sh(state_script), before);
 }
 

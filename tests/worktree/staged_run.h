@@ -47,7 +47,11 @@ class StagedRun : public test::Workspace {
                     run.directory / "git/0", cwd, checkout / ".git/objects", script));
   }
 
-  Landing Finish() const { return Land(run, environment); }
+  Landing Finish() const {
+    Landing landing = Land(run, environment);
+    if (landing.landed.error.empty()) Must(Discard(run));
+    return landing;
+  }
 
   Landing RunWorker(const std::string& script) const {
     Start();

@@ -1,3 +1,5 @@
+#include <sys/mman.h>
+
 #include "staged_run.h"
 #include "walk.h"
 
@@ -6,6 +8,15 @@ namespace {
 
 class Sweeps : public StagedRun {
  protected:
+  // Until a stamp is older than the inventory by a margin, it is not relied on.
+  void AwaitAge(const std::string& path) const {
+    const Stamp stamp = *Must(Tree::At(worktree)).Stat(path);
+    ASSERT_TRUE(test::Eventually([&] {
+      const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+      return IsUntouched(stamp, stamp, {.taken = now.count()});
+    }));
+  }
+
   static Words Shelved(const Landing& landing) {
     EXPECT_EQ(landing.landed.error, "");
     Words paths;
@@ -16,13 +27,7 @@ class Sweeps : public StagedRun {
 
 TEST_F(Sweeps, NewNamesInOldAndIgnoredDirectories) {
   Sh("mkdir -p node_modules/a/b && echo node_modules >.gitignore && echo old >node_modules/.envrc");
-  // Only directories that are older than the inventory by a margin can be skipped.
-  Tree tree = Must(Tree::At(worktree));
-  const Stamp stamp = *tree.Stat("");
-  ASSERT_TRUE(test::Eventually([&] {
-    const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
-    return IsUntouched(stamp, stamp, {.taken = now.count()});
-  }));
+  AwaitAge("");
   const Landing landing = RunWorker(
       "cd node_modules; touch -r a/b ~/time; echo x >a/b/.ENVRC; touch -r ~/time a/b; echo new "
       ">.envrc");
@@ -107,6 +112,55 @@ TEST_F(Sweeps, NotAWorktreeThatTheUserAddsMeanwhile) {
   Start();
   Sh("git worktree add -q inner && mkdir copy && cp inner/.git copy");
   EXPECT_THAT(Shelved(Finish()), ElementsAre("copy/.git"));
+}
+
+TEST_F(Sweeps, AFileWrittenThroughAMapping) {
+  Put(worktree / ".envrc", "old");
+  const Fd file = Must(Open(worktree / ".envrc", O_RDWR));
+  auto* bytes =
+      static_cast<char*>(::mmap(nullptr, 3, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0));
+  bytes[0] = 'o';  // only the first write to a page can change the file's times
+  AwaitAge(".envrc");
+  Start();
+  bytes[0] = 'X';
+  ::munmap(bytes, 3);
+  EXPECT_THAT(Shelved(Finish()), ElementsAre(".envrc"));
+}
+
+TEST_F(Sweeps, HardLinksToWhatALaterRunWouldTrust) {
+  Sh("echo old >.envrc");
+  Start();
+  Sh("git init -q sub && ln sub/.git/config a && ln sub/.git/HEAD b && ln .envrc c");
+  EXPECT_THAT(Shelved(Finish()), IsEmpty());
+  EXPECT_EQ(Sh("echo planted | tee -a a b c >/dev/null; grep -rl planted . | sort | xargs"),
+            "./a ./b ./c");
+  EXPECT_EQ(Sh("git -C sub status -s && cat .envrc"), "old");
+}
+
+TEST_F(Sweeps, AFifoThatWouldHangGit) {
+  EXPECT_THAT(Shelved(RunWorker("mkfifo src/.gitignore pipe")), ElementsAre("src/.gitignore"));
+}
+
+TEST_F(Sweeps, SavingTheUsersEditThatAResetDiscards) {
+  Sh("echo committed >.envrc && git add -A && git commit -qm envrc && echo edited >.envrc");
+  EXPECT_THAT(Shelved(RunWorker("git reset -q --hard")), ElementsAre(".envrc"));
+  EXPECT_EQ(Get(run.directory / "set-aside/.envrc"), "edited\n");
+}
+
+TEST_F(Sweeps, NotACommitOfTheUsersOwnContent) {
+  Sh("echo mine >.envrc");
+  EXPECT_THAT(DeniedRules(RunWorker("git add -A; git commit -qm all")), IsEmpty());
+  EXPECT_EQ(Subject("work"), "all");
+}
+
+TEST_F(Sweeps, MergesAndRevertsThatUndoTheUsersChange) {
+  Sh("for v in 1 2; do echo $v >.envrc && git add -A && git commit -qm $v; done");
+  const Landing landing = RunWorker(R"sh(
+    git branch ours "$(git commit-tree -m m -p HEAD -p HEAD~ HEAD~^{tree})"
+    git branch octopus "$(git commit-tree -m m -p HEAD~ -p HEAD -p HEAD~2 HEAD~^{tree})"
+    git branch revert "$(git commit-tree -m m -p HEAD HEAD~^{tree})"
+    git branch old HEAD~2)sh");
+  EXPECT_THAT(landing.landed.new_branches, ElementsAre("old"));
 }
 
 TEST_F(Sweeps, OutOfHistoryToo) {

@@ -19,4 +19,7 @@ struct Landing {
 // does nothing for a run whose view was never populated.
 Landing Land(const journal::Run& run, const Environment& environment);
 
+// Removes the worker's git data. Call once a landing with no error is on record.
+Status Discard(const journal::Run& run);
+
 }  // namespace cordon::worktree

@@ -32,11 +32,19 @@ struct View {
 Result<View> PlanView(const Worktree& worktree, const profile::Profile& profile,
                       const journal::Run& run, const Environment& environment, const Path& home);
 
+// Keeps other writing runs out of the worktree and its submodules. A view that cannot write takes
+// no lock.
+Result<std::vector<Fd>> LockView(const View& view);
+
 // Makes the sources of the view's mounts, and no more, so that the sandbox's set-up can begin.
 Status MakeMountSources(const View& view);
 
 // Fills them, and saves all that landing will need. Runs beside the sandbox's set-up.
 Status Populate(const View& view);
+
+// Makes what the sweep needs proof against a loss of power now, not when the kernel next writes
+// back.
+Status SyncView(const View& view);
 
 // Saves uncommitted work, if there is any, under refs/cordon/<run>/before.
 Result<std::optional<journal::KeptRef>> SaveUncommitted(const View& view,

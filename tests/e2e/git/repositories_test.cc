@@ -98,6 +98,27 @@ TEST_F(Repositories, SubmodulesLandByTheSameRules) {
   }
 }
 
+TEST_F(Repositories, ASubmoduleCommitThatOnlyAGitlinkNamesIsKept) {
+  AddSubmodule();
+  Sh("git -C lib checkout -q --detach");
+  Work(
+      "git switch -qc feature && git -C lib commit -q --allow-empty -m inner && git commit -qam "
+      "outer\n"
+      "git switch -q work && git submodule -q update");
+  EXPECT_EQ(Sh("git -C lib rev-parse " + Kept("gitlink-0")), Sh("git rev-parse feature:lib"));
+}
+
+TEST_F(Repositories, AGitlinkToARefusedCommitIsRefused) {
+  AddSubmodule();
+  Work(
+      "cd lib && echo x >.mcp.json && git add -A && git commit -qm inner && cd .. && git commit "
+      "-qam outer");
+  EXPECT_EQ(Subject("work"), "submodule");
+  EXPECT_EQ(Subject(Kept("heads/work")), "outer");
+  Sh("git submodule -q update");
+  EXPECT_FALSE(exists(worktree / "lib/.mcp.json"));
+}
+
 TEST_F(Repositories, ASubmodulesPointerIsPutBack) {
   AddSubmodule();
   const std::string pointer = Get(worktree / "lib/.git");
