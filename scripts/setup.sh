@@ -56,7 +56,7 @@ fi
 if wanted tests; then
   packages+=(bsdutils chromium cmark-gfm curl git-lfs openssl procps python3 python3-jsonschema python3-pip shfmt)
 fi
-if wanted lint; then packages+=(shellcheck); fi
+if wanted lint; then packages+=(flake8 mypy shellcheck); fi
 install_packages "${packages[@]}"
 
 scripts/install-apparmor.sh "$PWD/build/cordon"
