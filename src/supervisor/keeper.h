@@ -2,7 +2,6 @@
 
 #include <sys/types.h>
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -45,14 +44,14 @@ class Keeper {
 
  private:
   Keeper(pid_t pid, Fd channel, Charge& charge)
-      : pid_(pid),
-        channel_(std::move(channel)),
-        locks_{std::move(charge.live.lock), std::move(charge.worktree_lock)} {}
+      : pid_(pid), channel_(std::move(channel)), locks_(std::move(charge.worktree_locks)) {
+    locks_.push_back(std::move(charge.live.lock));
+  }
 
   pid_t pid_;
   Fd channel_;
   // Were the keeper alone to hold them, its death would let another command into a live run.
-  std::array<Fd, 2> locks_;
+  std::vector<Fd> locks_;
 };
 
 }  // namespace cordon::supervisor
