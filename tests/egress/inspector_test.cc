@@ -120,9 +120,16 @@ TEST(Inspector, LetsAWebSocketThroughAfterItsRequest) {
   EXPECT_EQ(Inspect(bytes).sent, bytes);
 }
 
+TEST(Inspector, AskingForAnUpgradeDoesNotEndTheChecks) {
+  const std::string first = RequestTo("a.test", "Connection: Upgrade\r\nUpgrade: x\r\n\r\n");
+  const Outcome outcome = Inspect(first + RequestTo("b.test"));
+  EXPECT_EQ(outcome.sent, first);
+  EXPECT_NE(outcome.refusal, "");
+}
+
 TEST(Inspector, GivesAProxyWholeUrlsAndAServerPaths) {
-  EXPECT_EQ(Inspect(RequestTo("a.test"), {{"a.test", 80}, false, "x: y\r\n"}).sent,
-            "POST http://a.test:80/x HTTP/1.1\r\nx: y\r\nHost: a.test\r\n\r\n");
+  EXPECT_EQ(Inspect(RequestTo("a.test"), {{"a.test", 80}, false, true}).sent,
+            "POST http://a.test:80/x HTTP/1.1\r\nHost: a.test\r\n\r\n");
   EXPECT_EQ(Inspect("GET http://a.test HTTP/1.1\r\n\r\n").sent, "GET / HTTP/1.1\r\n\r\n");
 }
 

@@ -29,6 +29,11 @@ std::optional<bool> IsHttpRequest(std::string_view bytes) {
   return false;
 }
 
+// A final frame has its top bit set, and any other starts with the opcode 0, 1 or 2.
+bool StartsWebSocketFrame(char byte) {
+  return (byte & 0x80) != 0 || byte <= 2;
+}
+
 }  // namespace
 
 // Finds where each request's head and body end, and keeps what names a host.
@@ -71,7 +76,12 @@ Result<std::string> Inspector::Feed(std::string_view bytes) {
   if (protocol_ == Protocol::kUnknown) CORDON_TRY(Recognise());
   if (protocol_ == Protocol::kTls) CORDON_TRY(ReadHello());
   std::string out;
-  while (protocol_ == Protocol::kHttp && !held_.empty() && CORDON_TRY(ReadRequestPart(out))) {
+  while (!held_.empty()) {
+    // The server may have declined the upgrade, so what could be another request is read as one.
+    if (protocol_ == Protocol::kUpgrading) {
+      protocol_ = StartsWebSocketFrame(held_.front()) ? Protocol::kOpaque : Protocol::kHttp;
+    }
+    if (protocol_ != Protocol::kHttp || !CORDON_TRY(ReadRequestPart(out))) break;
   }
   if (protocol_ == Protocol::kOpaque) out += std::exchange(held_, {});
   if (held_.size() > kMaxInspectedHead) return Fail("its TLS hello or HTTP head is too large");
@@ -80,7 +90,7 @@ Result<std::string> Inspector::Feed(std::string_view bytes) {
 
 Status Inspector::Recognise() {
   // Whatever else an HTTP proxy is sent, it could take for a request to anywhere.
-  const std::optional<bool> http = expectation_.proxy_fields ? true : IsHttpRequest(held_);
+  const std::optional<bool> http = expectation_.to_proxy ? true : IsHttpRequest(held_);
   if (!http) return {};
   if (*http) {
     protocol_ = Protocol::kHttp;
@@ -118,7 +128,7 @@ Result<bool> Inspector::ReadRequestPart(std::string& out) {
   out += in_head ? CORDON_TRY(CheckHead(part)) : std::string(part);
   held_.erase(0, used);
   if (request_->is_done()) {
-    if (request_->upgrade() && !expectation_.proxy_fields) protocol_ = Protocol::kOpaque;
+    if (request_->upgrade() && !expectation_.to_proxy) protocol_ = Protocol::kUpgrading;
     request_.reset();
   }
   return !error;
@@ -142,12 +152,10 @@ Result<std::string> Inspector::CheckHead(std::string_view head) {
 
   const std::size_t line_end = head.find("\r\n") + 2;
   const std::string_view version = head.substr(0, line_end).substr(head.rfind(' ', line_end - 1));
-  const std::string origin = expectation_.proxy_fields
-                                 ? fmt::format("http://{}", expectation_.destination.ToString())
-                                 : "";
-  return fmt::format("{} {}{}{}{}{}", request.method, origin,
-                     path == "*" && !origin.empty() ? "" : path, version,
-                     expectation_.proxy_fields.value_or(""), head.substr(line_end));
+  const std::string origin =
+      expectation_.to_proxy ? fmt::format("http://{}", expectation_.destination.ToString()) : "";
+  return fmt::format("{} {}{}{}{}", request.method, origin,
+                     path == "*" && !origin.empty() ? "" : path, version, head.substr(line_end));
 }
 
 Status Inspector::CheckName(std::string_view name) {

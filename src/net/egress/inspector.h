@@ -16,8 +16,8 @@ inline constexpr std::size_t kMaxInspectedHead = 64 * 1024;
 struct Expectation {
   HostPort destination;
   bool may_be_nameless = false;
-  // Set when requests go on to the operator's HTTP proxy: the header lines that it needs.
-  std::optional<std::string> proxy_fields;
+  // Requests go on to the operator's HTTP proxy, which needs whole URLs.
+  bool to_proxy = false;
 };
 
 // Reads what a client sends, and lets through only what is addressed to the expected host. Without
@@ -38,7 +38,7 @@ class Inspector {
   const std::optional<HostPort>& other_host() const { return other_host_; }
 
  private:
-  enum class Protocol { kUnknown, kTls, kHttp, kOpaque };
+  enum class Protocol { kUnknown, kTls, kHttp, kUpgrading, kOpaque };
   class RequestParser;
 
   Status Recognise();

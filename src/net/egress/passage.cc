@@ -34,12 +34,6 @@ Result<HostPort> ProxyDestination(const Head& head) {
   return profile::ParseHostPort(url.Endpoint());
 }
 
-std::string CredentialLines(const Url& proxy) {
-  Fields fields;
-  AddBasicCredentials(fields, "proxy-authorization", proxy);
-  return fields.empty() ? "" : fmt::format("{}: {}\r\n", fields[0].first, fields[0].second);
-}
-
 }  // namespace
 
 Async<void> Passage::Direct(HostPort destination) {
@@ -115,8 +109,9 @@ Async<Status> Passage::Reach() {
   Status connected;
   if (!proxy) {
     connected = co_await server_->Connect(*addresses, url.port);
-  } else if (plain_http_) {
-    proxy_fields_ = CredentialLines(*proxy);
+  } else if (plain_http_ && proxy->user_info.empty()) {
+    // A password never goes with the worker's own request, which a proxy's reply may quote.
+    to_proxy_ = true;
     connected = co_await server_->Connect(proxy->host, proxy->port);
   } else {
     connected = co_await OpenTunnel(*server_, *proxy, url.Endpoint());
@@ -159,7 +154,7 @@ Async<Status> Passage::Refuse(HostPort destination, std::string rule, std::strin
 
 Async<void> Passage::Carry(std::string from_client) {
   const auto tunnel = std::make_shared<Tunnel>(
-      io_, client_, server_, Expectation{destination_, permit_.may_be_nameless, proxy_fields_});
+      io_, client_, server_, Expectation{destination_, permit_.may_be_nameless, to_proxy_});
   std::string from_server(server_->unread());
   const std::optional<std::string> refusal =
       co_await tunnel->Run(std::move(from_client), std::move(from_server));

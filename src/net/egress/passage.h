@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "egress/rulings.h"
@@ -38,7 +37,7 @@ class Passage {
   HostPort destination_;
   Permit permit_;
   bool plain_http_ = false;
-  std::optional<std::string> proxy_fields_;
+  bool to_proxy_ = false;
 };
 
 }  // namespace cordon::net

@@ -102,9 +102,13 @@ class Egress::Server {
     while (true) {
       auto [error, socket] = co_await acceptor.async_accept(kAwait);
       if (error == asio::error::operation_aborted) co_return;
-      // Short of descriptors or over the limit, wait for a connection to end.
-      if (error || self->passages_ >= kMaxPassages) co_await self->vacancy_.async_wait(kAwait);
-      if (error) continue;
+      if (error) {
+        // Short of descriptors, most likely.
+        asio::steady_timer pause(self->io_, std::chrono::milliseconds(100));
+        co_await pause.async_wait(kAwait);
+        continue;
+      }
+      if (self->passages_ >= kMaxPassages) co_await self->vacancy_.async_wait(kAwait);
       ++self->passages_;
       Spawn(self->io_, Serve(self, std::move(socket), door));
     }

@@ -13,6 +13,14 @@ namespace {
 
 constexpr int kSpliceSize = 256 * 1024;
 constexpr std::size_t kInspectedReadSize = 32 * 1024;
+constexpr int kKeepAliveSeconds = 60;
+
+bool HasFailed(Connection& connection) {
+  int error = 0;
+  socklen_t size = sizeof error;
+  const int socket = connection.socket().native_handle();
+  return ::getsockopt(socket, SOL_SOCKET, SO_ERROR, &error, &size) != 0 || error != 0;
+}
 
 ssize_t SpliceSome(int from, int to, std::size_t size) {
   return ::splice(from, nullptr, to, nullptr, size, SPLICE_F_NONBLOCK | SPLICE_F_MOVE);
@@ -57,7 +65,7 @@ Tunnel::Tunnel(asio::io_context& io, std::shared_ptr<Connection> client,
       client_(std::move(client)),
       server_(std::move(server)),
       server_may_start_(!expectation || expectation->may_be_nameless),
-      downstream_ended_(io, asio::steady_timer::time_point::max()) {
+      downstream_ended_(io) {
   if (expectation) inspector_.emplace(*expectation);
   for (const auto& connection : {client_, server_}) {
     connection->ExpireNever();
@@ -65,6 +73,8 @@ Tunnel::Tunnel(asio::io_context& io, std::shared_ptr<Connection> client,
     const int on = 1;
     ::fcntl(socket, F_SETFL, O_NONBLOCK);
     ::setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+    ::setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &on, sizeof on);
+    ::setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &kKeepAliveSeconds, sizeof kKeepAliveSeconds);
   }
 }
 
@@ -76,7 +86,12 @@ Async<std::optional<std::string>> Tunnel::Run(std::string from_client, std::stri
   if (inspector_) open = co_await Inspect(std::move(from_client));
   if (refusal_) co_return refusal_;
   if (open) co_await Carry(*client_, *server_);
-  if (downstream_running_) co_await downstream_ended_.async_wait(kAwait);
+  while (downstream_running_) {
+    // Nothing reads the client any more, so nothing else would notice that it has gone for good.
+    downstream_ended_.expires_after(std::chrono::seconds(kKeepAliveSeconds));
+    co_await downstream_ended_.async_wait(kAwait);
+    if (downstream_running_ && HasFailed(*client_)) Reset(*server_);
+  }
   co_return std::nullopt;
 }
 

@@ -10,6 +10,17 @@ namespace {
 constexpr auto kMaxIdleTime = std::chrono::seconds(60);
 constexpr std::size_t kMaxKeptConnections = 16;
 
+void AddBasicCredentials(Fields& fields, std::string_view name, const Url& url) {
+  if (url.user_info.empty() || !FieldValue(fields, name).empty()) return;
+  const std::string& user = url.user_info;
+  const std::string plain = user.find(':') == std::string::npos ? user + ":" : user;
+  std::string encoded((plain.size() + 2) / 3 * 4, '\0');
+  ::EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
+                    reinterpret_cast<const unsigned char*>(plain.data()),
+                    static_cast<int>(plain.size()));
+  fields.emplace_back(name, "Basic " + encoded);
+}
+
 Async<Status> ConnectToProxy(Connection& connection, const Url& proxy) {
   Status status = co_await connection.Connect(proxy.host, proxy.port);
   if (!status) status.error().message.insert(0, fmt::format("proxy {}: ", proxy.Endpoint()));
@@ -29,17 +40,6 @@ Async<Result<Head>> Converse(HttpConnection& connection, std::string start_line,
 }
 
 }  // namespace
-
-void AddBasicCredentials(Fields& fields, std::string_view name, const Url& url) {
-  if (url.user_info.empty() || !FieldValue(fields, name).empty()) return;
-  const std::string& user = url.user_info;
-  const std::string plain = user.find(':') == std::string::npos ? user + ":" : user;
-  std::string encoded((plain.size() + 2) / 3 * 4, '\0');
-  ::EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
-                    reinterpret_cast<const unsigned char*>(plain.data()),
-                    static_cast<int>(plain.size()));
-  fields.emplace_back(name, "Basic " + encoded);
-}
 
 Async<Status> OpenTunnel(HttpConnection& connection, Url proxy, std::string endpoint) {
   if (Status status = co_await ConnectToProxy(connection, proxy); !status) co_return status;

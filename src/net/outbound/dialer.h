@@ -39,9 +39,6 @@ class Dialer {
   std::multimap<std::string, Kept> kept_;
 };
 
-// Adds the URL's user and password as the field `name`, unless it has none or the field is there.
-void AddBasicCredentials(Fields& fields, std::string_view name, const Url& url);
-
 // Connects to `proxy` and has it open a tunnel to `endpoint`, which is "host:port".
 Async<Status> OpenTunnel(HttpConnection& connection, Url proxy, std::string endpoint);
 

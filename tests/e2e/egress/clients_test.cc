@@ -139,15 +139,21 @@ TEST_F(Clients, ALiteralAddressIsReachedAsItIs) {
 }
 
 TEST_F(Clients, TheOperatorsProxyCarriesItAndKeepsItsPassword) {
-  environment["HTTPS_PROXY"] = environment["HTTP_PROXY"] =
-      "http://me:made-up-password@127.0.0.1:3128";
+  environment["HTTP_PROXY"] = "127.0.0.1:3128";
+  environment["HTTPS_PROXY"] = "http://me:made-up-password@127.0.0.1:3128";
   const Finished finished = Allowing(
       {"*.wild.test"},
       "curl -sS --cacert ca.pem https://outer.wild.test/page http://outer.wild.test/x; env >&2");
   EXPECT_EQ(finished.out, "the page\nfrom the proxy\n") << finished;
   EXPECT_THAT(servers->out(), HasSubstr("proxy CONNECT outer.wild.test:443 Basic "));
-  EXPECT_THAT(servers->out(), HasSubstr("proxy GET http://outer.wild.test:80/x Basic "));
+  EXPECT_THAT(servers->out(), HasSubstr("proxy GET http://outer.wild.test:80/x None"));
   EXPECT_THAT(finished.err + Get(LastJournal()), Not(HasSubstr("made-up-password")));
+
+  // A reply could quote a request, so one of the worker's never carries the password.
+  environment["HTTP_PROXY"] = environment["HTTPS_PROXY"];
+  Allowing({"*.wild.test"}, "curl -s http://outer.wild.test/y");
+  EXPECT_THAT(servers->out(), HasSubstr("proxy CONNECT outer.wild.test:80 Basic "));
+  EXPECT_THAT(servers->out(), Not(HasSubstr("/y")));
 }
 
 }  // namespace
