@@ -54,7 +54,8 @@ if wanted tests || wanted lint; then
   packages+=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
 fi
 if wanted tests; then
-  packages+=(bsdutils chromium cmark-gfm curl git-lfs openssl procps python3 python3-jsonschema python3-pip shfmt)
+  packages+=(bsdutils chromium cmark-gfm curl git-lfs openssl procps python3 python3-jsonschema python3-pip
+    python3-venv perl shfmt)
 fi
 if wanted lint; then packages+=(flake8 mypy shellcheck); fi
 install_packages "${packages[@]}"

@@ -8,6 +8,11 @@ cd "$(dirname "$0")/.."
 
 scripts/setup.sh tests
 
+if [[ ! -x .deps/opa/bin/opa && -z ${CI-} ]]; then
+  export GTEST_FILTER='-Opa.*'
+  left_out="The tests against OPA were NOT run: install micromamba, and run this again."
+fi
+
 generator=()
 [[ -e build/CMakeCache.txt ]] || generator=(-G Ninja)
 cmake -S . -B build "${generator[@]}" --log-level=WARNING \
@@ -22,3 +27,4 @@ chmod 1777 "$CORDON_TEST_JOURNALS"
 # Many tests wait more than they compute.
 ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(($(nproc) + 1))" "$@"
 (($# > 0)) || scripts/validate-journals.sh "$CORDON_TEST_JOURNALS"
+[[ -z ${left_out-} ]] || echo "$left_out" >&2
