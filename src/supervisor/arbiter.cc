@@ -220,7 +220,6 @@ void Arbiter::Close(std::string reason) {
 }
 
 void Arbiter::NoteRefusal(policy::Call call) {
-  call.kind = Kind::kPermissionPrompt;
   journal::Decided decided{
       .event = policy::Examine(std::move(call), parts_.policy.scope(), parts_.view),
       .decision = {.deciding = {.layer = policy::Layer::kHarness,

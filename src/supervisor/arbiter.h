@@ -48,7 +48,7 @@ class Arbiter {
   // For an event on which its own layer already has an opinion.
   void Decide(policy::Event event, policy::Opinion opinion, Done done);
 
-  // Records a refusal that the harness has already made.
+  // Records a prompt that nobody will answer, which is the harness's own refusal.
   void NoteRefusal(policy::Call call);
   void Observe(policy::ToolResult result);
 

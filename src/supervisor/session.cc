@@ -210,8 +210,8 @@ void Session::OnExit(sandbox::Exit exit) {
   }
   if (parts_.streams == nullptr) return;
 
-  harness::Report& report = aftermath_.report.emplace(parts_.streams->Finish(aftermath_.exit.code));
-  for (policy::Call& refused : report.refusals) arbiter_.NoteRefusal(std::move(refused));
+  const harness::Report& report =
+      aftermath_.report.emplace(parts_.streams->Finish(aftermath_.exit.code));
   if (!report.answer.empty()) Record(journal::ToRecord(journal::Answered{report.answer}));
   if (!hooks_loaded_) {
     const std::string why = "the harness ended without running its start-up hook";

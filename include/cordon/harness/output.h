@@ -5,7 +5,6 @@
 #include <string_view>
 #include <vector>
 
-#include "cordon/policy/event.h"
 #include "cordon/profile/profile.h"
 
 namespace cordon::harness {
@@ -15,8 +14,6 @@ struct Report {
   bool finished = false;
   std::string answer;
   std::string error;  // why not, in the harness's words
-  // Calls that the harness's own permission system refused.
-  std::vector<policy::Call> refusals;
 };
 
 // Reads a harness's standard output as it comes, in bounded memory.

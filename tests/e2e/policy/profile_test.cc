@@ -17,10 +17,10 @@ TEST_F(ProfileVerb, ListsWhatIsShippedByKind) {
 
 TEST_F(ProfileVerb, ShowsTheMergedProfileWithoutItsSecrets) {
   const std::string mine = SaveProfile("limits.time = '1h'\nenv.set.API_TOKEN = 'made-up-token'");
-  const Finished shown = Cordon({"profile", "show", "-p", "container", "-p", mine, "--json"});
+  const Finished shown = Cordon({"profile", "show", "-p", "read-only", "-p", mine, "--json"});
   ASSERT_EQ(shown.exit_code, 0) << shown;
   const Json resolved = Must(ParseJson(shown.out));
-  EXPECT_EQ(resolved["containment"]["backend"], "landlock");
+  EXPECT_EQ(resolved["worktree"]["writable"], Json::array());
   EXPECT_EQ(resolved["limits"]["time"], "1h");
   EXPECT_THAT(Cordon({"profile", "show", mine}).out,
               testing::AllOf(HasSubstr("[limits]\ntime = \"1h\"\n"), Not(HasSubstr("made-up"))));
