@@ -27,7 +27,7 @@ Path PlaceFor(const Repository& repository, std::string branch) {
 Result<Path> Register(const Git& git, const Repository& repository, const std::string& branch) {
   const Fd turn = CORDON_TRY(Open(repository.common_directory / "refs", O_RDONLY | O_DIRECTORY));
   if (::flock(turn.get(), LOCK_EX) != 0) return FailErrno("cannot lock the repository");
-  const Path place = PlaceFor(repository, branch);
+  Path place = PlaceFor(repository, branch);
   CORDON_TRY(git.Run({"worktree", "add", "--quiet", "--no-checkout", "--no-track", "-b", branch,
                       place, repository.commit}));
   return place;

@@ -22,6 +22,17 @@ Result<ObjectIds> UserCommits(const Quarantine& quarantine, const Work& work,
   return commits;
 }
 
+// By their paths in the worktree.
+Result<TreeListing> ListSuspects(const Quarantine& quarantine, const std::string& commit,
+                                 const Precedents& precedents) {
+  TreeListing suspects;
+  for (const auto& [inner, version] : CORDON_TRY(quarantine.ListFiles(commit))) {
+    const std::string path = Below(quarantine.checkout().path, inner);
+    if (precedents.contains(path)) suspects.emplace(path, version);
+  }
+  return suspects;
+}
+
 Version VersionIn(const TreeListing& files, const std::string& path) {
   const auto found = files.find(path);
   return found == files.end() ? Version() : found->second;
@@ -154,11 +165,8 @@ Status Delivery::FindPrecedents(Precedents& precedents) const {
   std::map<std::string, TreeListing> listings;
   ObjectIds blobs;
   for (const std::string& commit : commits) {
-    for (auto& [path, version] : CORDON_TRY(quarantine_.ListFiles(commit))) {
-      if (!precedents.contains(Below(checkout().path, path))) continue;
-      blobs.insert(version.id);
-      listings[commit].emplace(Below(checkout().path, path), version);
-    }
+    listings[commit] = CORDON_TRY(ListSuspects(quarantine_, commit, precedents));
+    for (const auto& [path, version] : listings[commit]) blobs.insert(version.id);
   }
   auto contents = CORDON_TRY(quarantine_.ReadBlobs(blobs));
   contents[""] = "";

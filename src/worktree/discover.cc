@@ -41,7 +41,7 @@ Result<Path> ConfirmedCommonDirectory(const Path& root, Tree& git_directory) {
     return Fail("{}/.git points into its own tree: run from a worktree beside {}", root, path);
   }
   if (const auto common = ReadPointer(git_directory, "commondir")) {
-    const Path expected = path.parent_path().parent_path();
+    Path expected = path.parent_path().parent_path();
     if (RealPath(*common) == expected && !IsWithin(expected, root) &&
         LeadsTo(ReadPointer(git_directory, "gitdir"), root / ".git")) {
       return expected;
@@ -113,7 +113,7 @@ Result<std::optional<Repository>> RepositoryAt(const Path& root) {
 Result<Worktree> Discover(const Path& directory) {
   const Path start = CORDON_TRY(RealPath(directory));
   for (Path root = start; root.has_relative_path(); root = root.parent_path()) {
-    if (auto repository = CORDON_TRY(RepositoryAt(root))) return Worktree{root, *repository};
+    if (auto repository = CORDON_TRY(RepositoryAt(root))) return Worktree{root, repository};
     if (root.filename() == ".git") return Fail("{} is inside a git directory", start);
   }
   return Worktree{.root = start};

@@ -21,8 +21,8 @@ bool CanBeStored(const Refs& refs, const std::string& name) {
 // Whether the short name means, or after a fetch could mean, something else to git.
 bool Shadows(const std::string& branch, const Refs& refs, const std::vector<std::string>& remotes) {
   const std::string first = branch.substr(0, branch.find('/'));
-  const bool is_like_head =
-      branch.ends_with("HEAD") && branch.find_first_of("abcdefghijklmnopqrstuvwxyz") == branch.npos;
+  const bool is_like_head = branch.ends_with("HEAD") &&
+                            branch.find_first_of("abcdefghijklmnopqrstuvwxyz") == std::string::npos;
   if (is_like_head || branch == "@" || branch.starts_with('-') || IsObjectId(AsciiLower(branch)) ||
       std::ranges::count(remotes, first) > 0) {
     return true;

@@ -61,8 +61,7 @@ Result<std::string> SaveCheckout(const Git& git, const Checkout& checkout, const
   if (trees.staged == clean && trees.working == clean) return "";
   const std::string staged =
       CORDON_TRY(CommitTree(git, trees.staged, head, "Index before the run"));
-  const std::string working =
-      CORDON_TRY(CommitTree(git, trees.working, staged, "Files before the run"));
+  std::string working = CORDON_TRY(CommitTree(git, trees.working, staged, "Files before the run"));
   CORDON_TRY(git.Run({"update-ref", ref, working}));
   return working;
 }

@@ -26,7 +26,7 @@ Result<Path> MoveToShelf(Tree& tree, int parent, const std::string& path, const 
   CORDON_TRY(MakeDirectories(store.set_aside));
   Tree shelf = CORDON_TRY(Tree::At(store.set_aside));
   const std::string place = FreePlace(shelf, path, stamp);
-  const Path destination = store.set_aside / place;
+  Path destination = store.set_aside / place;
   const std::string name = NameOf(path);
   if (::renameat(parent, name.c_str(), AT_FDCWD, destination.c_str()) == 0) return destination;
   if (errno != EXDEV || stamp.size > kMaxCopiedSize) return FailErrno("cannot move {}", path);

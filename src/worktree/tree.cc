@@ -29,7 +29,7 @@ bool ChangeMode(const Fd& file, mode_t mode) {
   return ::chmod(fmt::format("/proc/self/fd/{}", file.get()).c_str(), mode & ALLPERMS) == 0;
 }
 
-constexpr int kDirectoryFlags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW;
+constexpr int kListingFlags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW;
 
 // Empties the directory `name`. Subdirectories past a modest depth move up into `top` for a later
 // pass, which bounds the stack and the number of descriptors.
@@ -39,7 +39,7 @@ Status EmptyDirectory(int parent, const char* name, int top, int depth) {
       ::fchmodat(parent, name, S_IRWXU, 0) != 0) {
     return FailErrno("cannot remove {}", name);
   }
-  const Fd directory = CORDON_TRY(OpenAt(parent, name, kDirectoryFlags));
+  const Fd directory = CORDON_TRY(OpenAt(parent, name, kListingFlags));
   if (depth == 0) top = directory.get();
   for (const DirectoryEntry& entry : CORDON_TRY(ListDirectory(directory.get()))) {
     const char* child = entry.name.c_str();
@@ -53,7 +53,7 @@ Status EmptyDirectory(int parent, const char* name, int top, int depth) {
     }
     if (::fchmodat(directory.get(), child, S_IRWXU, 0) != 0)
       return FailErrno("cannot remove {}", child);
-    const Fd deep = CORDON_TRY(OpenAt(directory.get(), child, kDirectoryFlags));
+    const Fd deep = CORDON_TRY(OpenAt(directory.get(), child, kListingFlags));
     const std::string moved = fmt::format("deep-{}", StampOf(deep.get()).inode);
     if (::renameat(directory.get(), child, top, moved.c_str()) != 0) {
       return FailErrno("cannot remove {}", child);

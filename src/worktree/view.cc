@@ -21,7 +21,8 @@ Status CheckExtensions(const Repository& repository, const Config& local) {
       " noop objectformat partialclone preciousobjects worktreeconfig relativeworktrees ";
   if (local.Get("core", "repositoryformatversion") != "1") return {};
   for (const Setting& setting : local.settings) {
-    if (setting.section != "extensions" || kKnown.find(' ' + setting.name + ' ') != kKnown.npos ||
+    if (setting.section != "extensions" ||
+        kKnown.find(' ' + setting.name + ' ') != std::string_view::npos ||
         (setting.name == "refstorage" && setting.value == "files")) {
       continue;
     }
@@ -170,7 +171,7 @@ class ViewPlanner {
                                     : ExpandPath(value, manifest_.root, environment_);
     // In the tree it could be a worker's link to any file of the user's.
     if (RelativeTo(manifest_.root, file)) return "";
-    const std::string content = CORDON_TRY(ReadUserFile(file));
+    std::string content = CORDON_TRY(ReadUserFile(file));
     if (!content.empty()) {
       view_.mounts.push_back(
           {home / ".config/git" / name, sandbox::Generated{content, Access::kWritable}});

@@ -1,7 +1,5 @@
 #include "walk.h"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <climits>
 
@@ -14,8 +12,7 @@ namespace {
 constexpr std::size_t kMaxDirectoryPath = PATH_MAX - (2 * NAME_MAX);
 
 bool IsNamed(std::string_view name, std::string_view expected) {
-  return name.size() == expected.size() &&
-         ::strncasecmp(name.data(), expected.data(), name.size()) == 0;
+  return name.size() == expected.size() && AsciiLower(name) == AsciiLower(expected);
 }
 
 // As git decides it, in any directory where it is run.

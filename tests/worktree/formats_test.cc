@@ -41,7 +41,7 @@ TEST_F(Formats, OnlyConfigThatRunsNothingIsInert) {
 }
 
 TEST_F(Formats, RefNamesAreJudgedAsGitJudgesThem) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable
   const Words pieces = {"a", "b", "c", "/", "/", ".", ".lock", "@", "{", "~", " ", "é", "-", "*"};
   std::string script;
   std::string expected;
@@ -72,7 +72,7 @@ TEST_F(Formats, IndexOfEachVersionIsReadAndWrittenBack) {
 TEST_F(Formats, DamagedIndexIsAnErrorAndNeverAFault) {
   const std::string text = Get(checkout / ".git/index");
   for (std::size_t size = 1; size < 170; ++size) EXPECT_FALSE(ParseIndex(text.substr(0, size), 20));
-  std::mt19937 random(2);
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): repeatable
   for (int i = 0; i < 2000; ++i) {
     std::string damaged = text;
     damaged[7] = static_cast<char>(2 + (i % 3));
