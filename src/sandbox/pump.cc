@@ -23,39 +23,48 @@ int AwaitOrStop(int fd, short events, int stop) {
   return waited[0].revents;
 }
 
-void PumpFromWorker(int from, int to, int stop) {
+Status PumpFromWorker(int from, int to, int stop) {
   PumpBuffer buffer;
   const bool terminal = ::isatty(to) != 0;
   for (bool running = true;;) {
     const ssize_t count = ::read(from, buffer.data(), buffer.size());
     if (count > 0) {
       // Closing a pipe tells the worker of the failure. A terminal that has gone sends SIGHUP.
-      if (!WriteAll(to, std::string_view(buffer.data(), count)) && !terminal) return;
+      const Status written = WriteAll(to, std::string_view(buffer.data(), count));
+      if (!written && !terminal) {
+        return FailCode(written.error().code, "cannot write the worker's output");
+      }
     } else if (count < 0 && errno == EAGAIN && running) {
       running = AwaitOrStop(from, POLLIN, stop) != 0;
     } else {
-      return;
+      return {};
     }
   }
 }
 
-bool Deliver(int to, std::string_view data, int stop) {
+// Returns how many bytes were left when the pump had to stop.
+std::size_t Deliver(int to, std::string_view data, int stop) {
   while (!data.empty()) {
     const ssize_t count = ::write(to, data.data(), data.size());
     if (count >= 0) {
       data.remove_prefix(count);
     } else if (errno != EAGAIN || AwaitOrStop(to, POLLOUT, stop) != POLLOUT) {
-      return false;
+      break;
     }
   }
-  return true;
+  return data.size();
 }
 
-void PumpToWorker(int from, int to, int stop) {
+Status PumpToWorker(int from, int to, int stop) {
   PumpBuffer buffer;
   while (true) {
     const ssize_t count = ::read(from, buffer.data(), buffer.size());
-    if (count <= 0 || !Deliver(to, std::string_view(buffer.data(), count), stop)) return;
+    if (count == 0) return {};
+    if (count < 0) return FailErrno("cannot read the worker's input");
+    if (const std::size_t left = Deliver(to, std::string_view(buffer.data(), count), stop)) {
+      ::lseek(from, -static_cast<off_t>(left), SEEK_CUR);
+      return {};
+    }
   }
 }
 
@@ -73,7 +82,7 @@ void PumpKeyboard(int from, int to, int stop) {
     if (termios modes{}; count == 0 && ::tcgetattr(to, &modes) == 0) {
       buffer[count++] = static_cast<char>(modes.c_cc[VEOF]);
     }
-    if (!Deliver(to, std::string_view(buffer.data(), count), stop)) return;
+    if (Deliver(to, std::string_view(buffer.data(), count), stop) != 0) return;
   }
 }
 
@@ -86,13 +95,18 @@ Pump::Pump(Flow flow, Fd from, Fd to, int stop) {
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_SETMASK, &all, &before);
   thread_ = std::jthread(
-      [flow, stop](Fd source, Fd sink) {
-        if (flow == Flow::kFromWorker) PumpFromWorker(source.get(), sink.get(), stop);
-        if (flow == Flow::kToWorker) PumpToWorker(source.get(), sink.get(), stop);
+      [this, flow, stop](Fd source, Fd sink) {
+        if (flow == Flow::kFromWorker) outcome_ = PumpFromWorker(source.get(), sink.get(), stop);
+        if (flow == Flow::kToWorker) outcome_ = PumpToWorker(source.get(), sink.get(), stop);
         if (flow == Flow::kKeyboard) PumpKeyboard(source.get(), sink.get(), stop);
       },
       std::move(from), std::move(to));
   ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+Status Pump::Join() {
+  thread_.join();
+  return outcome_;
 }
 
 }  // namespace cordon::sandbox

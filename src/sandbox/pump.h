@@ -12,14 +12,20 @@ class Pump {
  public:
   enum class Flow {
     kFromWorker,  // whose end is non-blocking, and is drained before the pump stops
-    kToWorker,    // whose end is non-blocking
-    kKeyboard,    // likewise, from a terminal, whose end-of-file key is passed on
+    kToWorker,    // whose end is non-blocking, from a file, which keeps what was not delivered
+    kKeyboard,    // from a terminal, whose end-of-file key is passed on
   };
 
   // The pump runs until `stop` is readable, and is joined when this object goes.
   Pump(Flow flow, Fd from, Fd to, int stop);
+  Pump(const Pump&) = delete;
+  Pump& operator=(const Pump&) = delete;
+
+  // Waits for the end. Fails if the caller's file could not be read or written.
+  Status Join();
 
  private:
+  Status outcome_;
   std::jthread thread_;
 };
 

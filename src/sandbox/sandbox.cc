@@ -155,7 +155,9 @@ class Sandbox::Process {
   void End(Exit exit) {
     ended_ = true;
     watches_.reset();
-    launched_.streams->Finish();
+    if (const Status relayed = launched_.streams->Finish(); !relayed) {
+      exit = {exit.code == 0 ? 1 : exit.code, relayed.error().message};
+    }
     if (launched_.cgroup && launched_.cgroup->RanOutOfMemory()) {
       Breach(journal::CauseCode::kMemoryLimit, ControlId::kMemoryLimit,
              "the worker reached its cgroup's memory.max");

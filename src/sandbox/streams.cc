@@ -1,11 +1,31 @@
 #include "streams.h"
 
 #include <linux/magic.h>
+#include <sys/ioctl.h>
 #include <sys/vfs.h>
+#include <unistd.h>
+
+#include <algorithm>
 
 #include "kernel.h"
 
 namespace cordon::sandbox {
+namespace {
+
+// Opening /dev/stdout checks the permissions of what is behind it. A nameless pipe can be opened
+// only by way of a process that holds it, so its mode guards nothing.
+Status OpenPipeToAnyone(int pipe) {
+  if (::fchmod(pipe, 0666) != 0) return FailErrno("cannot share a pipe with the worker");
+  return {};
+}
+
+bool IsNamelessPipe(int fd, const struct stat& status) {
+  struct statfs filesystem{};
+  return S_ISFIFO(status.st_mode) && ::fstatfs(fd, &filesystem) == 0 &&
+         filesystem.f_type == PIPEFS_MAGIC;
+}
+
+}  // namespace
 
 Result<std::unique_ptr<Streams>> Streams::Prepare(Stdio stdio, bool stranger) {
   auto streams = std::make_unique<Streams>();
@@ -22,44 +42,46 @@ Result<std::unique_ptr<Streams>> Streams::Prepare(Stdio stdio, bool stranger) {
   if (streams->terminal_ && streams->terminal_->has_keyboard()) {
     streams->keyboard_ = CORDON_TRY(streams->terminal_->OpenKeyboard());
   }
-  if (!stranger) return streams;
 
-  CORDON_TRY(streams->OpenToStranger(0, statuses[0]));
-  CORDON_TRY(streams->OpenToStranger(1, statuses[1]));
   const bool one_file =
       statuses[1].st_dev == statuses[2].st_dev && statuses[1].st_ino == statuses[2].st_ino;
-  if (one_file && handed[1] != stdio.out) {
-    handed[2] = handed[1];  // which keeps the output in order
-  } else {
-    CORDON_TRY(streams->OpenToStranger(2, statuses[2]));
+  for (int i = 0; i < 3; ++i) {
+    if (S_ISREG(statuses.at(i).st_mode)) {
+      // One pipe for both keeps the output in order.
+      handed.at(i) = i == 2 && one_file ? handed[1] : CORDON_TRY(streams->Relay(i, stranger));
+    } else if (stranger && IsNamelessPipe(handed.at(i), statuses.at(i))) {
+      CORDON_TRY(OpenPipeToAnyone(handed.at(i)));
+    }
   }
   return streams;
 }
 
-// Opening /dev/stdout checks the permissions of what is behind it. A nameless pipe can be opened
-// only by way of a process that holds it, so its mode guards nothing. A file is left as it is, and
-// reached through such a pipe.
-Status Streams::OpenToStranger(int stream, const struct stat& status) {
-  constexpr mode_t kAnyone = 0666;
-  int& handed = handed_.at(stream);
-  struct statfs filesystem{};
-  if (S_ISFIFO(status.st_mode) && ::fstatfs(handed, &filesystem) == 0 &&
-      filesystem.f_type == PIPEFS_MAGIC && ::fchmod(handed, kAnyone) != 0) {
-    return FailErrno("cannot share a pipe with the worker");
-  }
+// Whoever holds a file's descriptor can change its mode, times and attributes, whatever it was
+// opened for, and can open it anew through /proc. So the worker gets a pipe, which this returns.
+Result<int> Streams::Relay(int stream, bool stranger) {
   const bool input = stream == 0;
-  if (!S_ISREG(status.st_mode) || (status.st_mode & (input ? S_IROTH : S_IWOTH)) != 0) return {};
-
   Pipe pipe = CORDON_TRY(MakePipe());
   Fd& ours = input ? pipe.write : pipe.read;
-  if (::fchmod(ours.get(), kAnyone) != 0 || ::fcntl(ours.get(), F_SETFL, O_NONBLOCK) != 0) {
-    return FailErrno("cannot share a pipe with the worker");
+  if (stranger) CORDON_TRY(OpenPipeToAnyone(ours.get()));
+  if (::fcntl(ours.get(), F_SETFL, O_NONBLOCK) != 0) return FailErrno("cannot set up a pipe");
+  Fd file = CORDON_TRY(Duplicate(handed_.at(stream)));
+  if (!input) {
+    routes_.push_back({Pump::Flow::kFromWorker, std::move(ours), std::move(file)});
+    return workers_ends_.emplace_back(std::move(pipe.write)).get();
   }
-  Fd file = CORDON_TRY(Duplicate(handed));
-  routes_.push_back(input ? Route{Pump::Flow::kToWorker, std::move(file), std::move(ours)}
-                          : Route{Pump::Flow::kFromWorker, std::move(ours), std::move(file)});
-  handed = workers_ends_.emplace_back(std::move(input ? pipe.read : pipe.write)).get();
-  return {};
+  input_ = {CORDON_TRY(Duplicate(file.get())), ::lseek(file.get(), 0, SEEK_CUR),
+            std::move(pipe.read)};
+  routes_.push_back({Pump::Flow::kToWorker, std::move(file), std::move(ours)});
+  return input_.pipe.get();
+}
+
+// The file's position is shared with the caller, who may read on from where the worker left off.
+void Streams::GiveBackUnreadInput() const {
+  int unread = 0;
+  if (!input_.pipe || ::ioctl(input_.pipe.get(), FIONREAD, &unread) != 0) return;
+  const int file = input_.file.get();
+  // The worker can add to the pipe, by opening it anew.
+  ::lseek(file, std::max(input_.start, ::lseek(file, 0, SEEK_CUR) - unread), SEEK_SET);
 }
 
 Status Streams::Start(Fd master) {
@@ -91,11 +113,19 @@ void Streams::RestoreTerminal() const {
   if (master_) terminal_->Restore();
 }
 
-void Streams::Finish() {
+Status Streams::Finish() {
+  Status relayed;
   // A byte, because a process forked meanwhile would keep the pipe from closing.
-  if (!pumps_.empty() && WriteAll(stop_.write.get(), ".")) pumps_.clear();
+  if (!pumps_.empty() && WriteAll(stop_.write.get(), ".")) {
+    for (Pump& pump : pumps_) {
+      if (Status pumped = pump.Join(); !pumped) relayed = std::move(pumped);
+    }
+    pumps_.clear();
+    GiveBackUnreadInput();
+  }
   RestoreTerminal();
   master_.Reset();
+  return relayed;
 }
 
 }  // namespace cordon::sandbox
