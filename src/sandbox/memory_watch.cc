@@ -1,8 +1,12 @@
 #include "memory_watch.h"
 
+#include <sys/shm.h>
+#include <sys/sysinfo.h>
 #include <sys/vfs.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -62,28 +66,68 @@ Result<Footprint> Apportioned(const Path& task) {
                    NumberAfter(rollup, "\nPss_Shmem:")};
 }
 
-// Mapped scratch files show up both as shared memory and as scratch space.
-std::uint64_t TotalOf(const std::vector<Footprint>& footprints, std::uint64_t scratch) {
+// The files of memfd_create that these processes hold open, each counted once.
+std::uint64_t MemoryFilesOf(const std::vector<Footprint>& footprints) {
+  std::map<ino_t, std::uint64_t> sizes;
+  for (const Footprint& footprint : footprints) {
+    std::error_code error;
+    for (std::filesystem::directory_iterator entry(footprint.task / "fd", error), end; entry != end;
+         entry.increment(error)) {
+      struct stat status{};
+      if (std::filesystem::read_symlink(*entry, error).native().starts_with("/memfd:") &&
+          ::stat(entry->path().c_str(), &status) == 0) {
+        sizes[status.st_ino] = status.st_blocks * S_BLKSIZE;
+      }
+    }
+  }
+  std::uint64_t total = 0;
+  for (const auto& [inode, size] : sizes) total += size;
+  return total;
+}
+
+// Scratch files, and the System V segments of the sandbox's IPC namespace.
+Result<std::uint64_t> StoredByName() {
+  struct statfs store{};
+  if (::statfs("/", &store) != 0) return FailErrno("cannot measure scratch space");
+  shm_info segments{};
+  if (::shmctl(0, SHM_INFO, reinterpret_cast<shmid_ds*>(&segments)) < 0 && errno != ENOSYS) {
+    return FailErrno("cannot measure System V shared memory");
+  }
+  return ((store.f_blocks - store.f_bfree) * store.f_bsize) +
+         ((segments.shm_rss + segments.shm_swp) * ::getpagesize());
+}
+
+// The whole machine's shared memory and swap, of which the worker's memory files are a part.
+Result<std::uint64_t> StoredOnTheMachine() {
+  struct sysinfo machine{};
+  if (::sysinfo(&machine) != 0) return FailErrno("cannot measure shared memory");
+  return std::uint64_t{machine.sharedram + machine.totalswap - machine.freeswap} * machine.mem_unit;
+}
+
+// What is `stored` in files and segments shows up as shared memory too, while it is mapped.
+std::uint64_t TotalOf(const std::vector<Footprint>& footprints, std::uint64_t stored) {
   Footprint sum;
   for (const Footprint& footprint : footprints) {
     sum.private_kb += footprint.private_kb;
     sum.shared_kb += footprint.shared_kb;
   }
-  return (sum.private_kb * 1024) + std::max(sum.shared_kb * 1024, scratch);
+  return (sum.private_kb * 1024) + std::max(sum.shared_kb * 1024, stored);
 }
 
 Result<std::optional<std::uint64_t>> MemoryAbove(std::uint64_t limit) {
-  struct statfs store{};
-  if (::statfs("/", &store) != 0) return FailErrno("cannot measure scratch space");
-  const std::uint64_t scratch = (store.f_blocks - store.f_bfree) * store.f_bsize;
-
   const std::vector<Path> processes = CORDON_TRY(TasksIn("/proc"));
   std::vector<Footprint> footprints;
   footprints.reserve(processes.size());
   for (const Path& process : processes) footprints.push_back(CORDON_TRY(FootprintOf(process)));
-  if (TotalOf(footprints, scratch) <= limit) return std::nullopt;
+
+  // Each step costs more than the last, and is taken only if the limit might have been passed.
+  std::uint64_t stored = CORDON_TRY(StoredByName());
+  const std::uint64_t at_most = std::max(stored, CORDON_TRY(StoredOnTheMachine()));
+  if (TotalOf(footprints, at_most) <= limit) return std::nullopt;
+  stored += MemoryFilesOf(footprints);
+  if (TotalOf(footprints, stored) <= limit) return std::nullopt;
   for (Footprint& footprint : footprints) footprint = CORDON_TRY(Apportioned(footprint.task));
-  const std::uint64_t total = TotalOf(footprints, scratch);
+  const std::uint64_t total = TotalOf(footprints, stored);
   return total > limit ? std::optional(total) : std::nullopt;
 }
 

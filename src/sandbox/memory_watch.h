@@ -9,7 +9,8 @@
 namespace cordon::sandbox {
 
 // For pid 1, where there is no cgroup: samples what the worker holds in memory and swap, scratch
-// files included. Mapped files of the host's do not count, as the kernel can drop those at will.
+// files, memory files and System V segments included. Mapped files of the host's do not count, as
+// the kernel can drop those at will.
 class MemoryWatch {
  public:
   static constexpr std::chrono::milliseconds kPeriod{100};

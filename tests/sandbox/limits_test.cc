@@ -1,3 +1,5 @@
+#include <sys/syscall.h>
+
 #include "fixture.h"
 
 namespace cordon::sandbox {
@@ -45,6 +47,25 @@ TEST_F(LimitsTest, PagesSharedAfterAForkCountOnce) {
 TEST_F(LimitsTest, ScratchFilesCountAsMemory) {
   plan.limits.memory = 16 * kMebibyte;
   EXPECT_TRUE(Sh("head -c 32M /dev/zero >/tmp/f; sleep 60").breach);
+}
+
+TEST_F(LimitsTest, SharedMemoryCountsThoughNothingMapsIt) {
+  const std::string memory_file = fmt::format(
+      R"(open $f[$_], ">&=", syscall({}, $name = "m", 0) or die; syswrite $f[$_], $mb or die)",
+      SYS_memfd_create);
+  const std::string segment = "shmwrite shmget(0, 1e6, 0600), $mb, 0, 1e6 or die";
+  plan.limits.memory = 32 * kMebibyte;
+  for (const std::string& hold : {memory_file, segment}) {
+    const auto holding = [&](int megabytes, double seconds) {
+      // Both processes hold all of it, and it counts once.
+      return Sh(
+          fmt::format("perl -e '$mb = 1 x 1e6; for (1..{}) {{ {} }} fork; select $a, $a, $a, {}'",
+                      megabytes, hold, seconds));
+    };
+    EXPECT_TRUE(holding(96, 20).breach) << hold;
+    const Ran within = holding(20, 0.3);
+    EXPECT_EQ(within.exit.code, 0) << hold << within;
+  }
 }
 
 }  // namespace
