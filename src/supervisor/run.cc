@@ -7,6 +7,7 @@
 #include "controls.h"
 #include "cordon/journal/writer.h"
 #include "cordon/sandbox/confine.h"
+#include "hard_links.h"
 #include "person.h"
 #include "session.h"
 
@@ -60,6 +61,7 @@ class Launcher {
   Result<journal::Ending> Launch(Fd signals, const Progress& progress) {
     // The sandbox is cloned first, and sets itself up while this process writes and syncs.
     step_ = "worktree";
+    CORDON_TRY(BreakCacheLinks(plan_));
     CORDON_TRY(worktree::MakeMountSources(plan_.view));
     step_ = "sandbox";
     CORDON_TRY(sandbox::PrepareHostView(plan_.sandbox, plan_.host));

@@ -1,0 +1,46 @@
+#include "contained.h"
+
+namespace cordon::test {
+namespace {
+
+class HardLinks : public Contained {
+ protected:
+  void Install(const std::string& path) const {
+    Put(home / "cached", "cached\n", 0755);
+    Sh(fmt::format("mkdir -p $(dirname {0}) && touch -d @1000 ~/cached && ln ~/cached {0}", path));
+  }
+};
+
+TEST_F(HardLinks, EditingAnInstalledFileLeavesTheUsersCacheAlone) {
+  // The second of each is installed after a run has dealt with the first.
+  for (const std::string path :
+       {".venv/lib/python3.12/site-packages/a/a.py", ".venv/lib/python3.12/site-packages/b/b.py",
+        "node_modules/.pnpm/a@1/node_modules/a/a.js",
+        "node_modules/.pnpm/b@1/node_modules/b/b.js"}) {
+    Install(path);
+    EXPECT_EQ(Inside(fmt::format("stat -c '%a %Y' {0}; echo edit >>{0}; cat {0}", path)).out,
+              "755 1000\ncached\nedit\n");
+    EXPECT_EQ(Get(home / "cached"), "cached\n") << path;
+    EXPECT_EQ(Inside("true").exit_code, 0);
+  }
+  Install("node_modules/control.js");
+  Sh("echo edit >>node_modules/control.js");
+  EXPECT_EQ(Get(home / "cached"), "cached\nedit\n");
+}
+
+TEST_F(HardLinks, NoSymbolicLinkIsFollowed) {
+  Install("~/elsewhere/file");
+  Sh("mkdir node_modules; ln -s ~/elsewhere node_modules/link; ln -s ~/elsewhere .venv");
+  EXPECT_EQ(Inside("true").exit_code, 0);
+  EXPECT_EQ(Sh("stat -c %h ~/cached"), "2");
+}
+
+TEST_F(HardLinks, ATreeThatTheWorkerCannotWriteIsLeftAsItIs) {
+  Install("node_modules/a.js");
+  const std::string profile = SaveProfile("extends = 'exec'\n[worktree]\nwritable = ['src']");
+  EXPECT_EQ(Inside("stat -c %h node_modules/a.js", {"-p", profile}).out, "2\n");
+  EXPECT_EQ(Inside("stat -c %h node_modules/a.js").out, "1\n");
+}
+
+}  // namespace
+}  // namespace cordon::test
