@@ -65,33 +65,35 @@ Result<BindSources> OpenBindSources(const Layout& layout, const Path& cwd) {
   return sources;
 }
 
-Status SendBindSources(int channel, const BindSources& sources) {
+Status SendBindSources(int channel, const BindSources& sources, bool root_group) {
   std::vector<int> trees;
   for (const auto& [index, source] : sources) {
     trees.push_back(source.tree.get());
     if (trees.size() == kMaxMessageDescriptors || index == sources.rbegin()->first) {
-      CORDON_TRY(Tell(channel, Word::kBinds, 0, {}, trees));
+      CORDON_TRY(Tell(channel, Word::kBinds, root_group ? 1 : 0, {}, trees));
       trees.clear();
     }
   }
   return {};
 }
 
-Result<BindSources> ReceiveBindSources(int channel, const Layout& layout) {
-  BindSources sources;
+Result<MappedBinds> ReceiveBindSources(int channel, const Layout& layout) {
+  MappedBinds binds;
   std::vector<Fd> trees;
   std::size_t taken = 0;
   for (std::size_t i = 0; i < layout.size(); ++i) {
     if (!layout[i].Is<Bind>()) continue;
     if (taken == trees.size()) {
-      trees = CORDON_TRY(Hear(channel)).descriptors;
+      Note note = CORDON_TRY(Hear(channel));
+      binds.root_group = note.number != 0;
+      trees = std::move(note.descriptors);
       taken = 0;
     }
     if (trees.empty()) return Fail("the run was called off");
     const struct stat status = CORDON_TRY(StatusOf(trees[taken].get()));
-    sources.emplace(i, BindSource{std::move(trees[taken++]), status});
+    binds.sources.emplace(i, BindSource{std::move(trees[taken++]), status});
   }
-  return sources;
+  return binds;
 }
 
 }  // namespace cordon::sandbox

@@ -21,7 +21,12 @@ using BindSources = std::map<std::size_t, BindSource>;
 Result<BindSources> OpenBindSources(const Layout& layout, const Path& cwd);
 
 // From the supervisor to pid 1, which has the same layout.
-Status SendBindSources(int channel, const BindSources& sources);
-Result<BindSources> ReceiveBindSources(int channel, const Layout& layout);
+struct MappedBinds {
+  BindSources sources;
+  // Whether the worker can make files of root's group where other users could run them.
+  bool root_group = true;
+};
+Status SendBindSources(int channel, const BindSources& sources, bool root_group);
+Result<MappedBinds> ReceiveBindSources(int channel, const Layout& layout);
 
 }  // namespace cordon::sandbox

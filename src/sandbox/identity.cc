@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <map>
 #include <utility>
+#include <vector>
 
 #include "kernel.h"
 #include "mounts.h"
@@ -53,6 +54,20 @@ Result<Fd> MakeOwnerNamespace(Ids owner, Ids stranger) {
   return name_space;
 }
 
+// Whether a directory above `path` lets only root through, and is not the worker's to open up.
+bool IsBehindRootsDoor(Path path, const std::vector<Path>& writable) {
+  while (path.has_relative_path()) {
+    path = path.parent_path();
+    struct stat status{};
+    if (::stat(path.c_str(), &status) == 0 && status.st_uid == 0 &&
+        (status.st_mode & (S_IXGRP | S_IXOTH)) == 0 &&
+        std::ranges::none_of(writable, [&](const Path& tree) { return IsWithin(path, tree); })) {
+      return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 Identity CallersIdentity() {
@@ -81,6 +96,21 @@ Status MapUsersBinds(const Layout& layout, const BindSources& sources, Ids stran
     }
   }
   return {};
+}
+
+bool WritesAsRootsGroup(const Layout& layout, const BindSources& sources) {
+  std::vector<Path> writable;
+  std::vector<Path> roots;
+  for (const auto& [index, source] : sources) {
+    const Bind& bind = std::get<Bind>(layout[index].what);
+    if (bind.access != Access::kWritable) continue;
+    writable.push_back(bind.source);
+    if (source.status.st_gid == 0) roots.push_back(bind.source);
+  }
+  // Cordon's own binds are always root's, in its private state directory.
+  return roots.size() == writable.size() || !std::ranges::all_of(roots, [&](const Path& path) {
+           return IsBehindRootsDoor(path, writable);
+         });
 }
 
 Status CheckRootCanWrite(const Layout& layout, const Error& why_no_stranger) {

@@ -22,6 +22,10 @@ Identity StrangersIdentity();
 Status MapStranger(pid_t init, Ids inside, Ids host);
 Status MapUsersBinds(const Layout& layout, const BindSources& sources, Ids stranger);
 
+// A stranger's new files get the group of the bind they are in. This says whether that is root's in
+// any place that other users can reach, where a set-group-ID program would lend it to them.
+bool WritesAsRootsGroup(const Layout& layout, const BindSources& sources);
+
 // pid 1's part.
 Status BecomeStranger(Ids inside);
 

@@ -106,7 +106,8 @@ Status SpawnForRoot(const Plan& plan, Stdio stdio, const Layout& layout, Launche
       sources.and_then([&](const auto& open) { return MapUsersBinds(layout, open, identity.host); })
           .and_then([&] { return MapStranger(launched.pid, {plan.uid, plan.gid}, identity.host); });
   if (mapped) {
-    const Status sent = SendBindSources(launched.channel.get(), *sources);
+    const Status sent =
+        SendBindSources(launched.channel.get(), *sources, WritesAsRootsGroup(layout, *sources));
     // If pid 1 has failed already, its report says why.
     const bool gone = !sent && (sent.error().code == EPIPE || sent.error().code == ECONNRESET);
     return gone ? Status() : checklist.Require(ControlId::kFilesystem, sent);

@@ -115,8 +115,15 @@ Status GiveSocket(int requests) {
   return socket ? SendMessage(requests, "", std::array{socket.get()}) : SendMessage(requests, "");
 }
 
-// This waits for pid 1, which nothing in its namespace can stop.
+// The supervisor's loop waits here for pid 1, which a busy worker can delay. One socket is as good
+// as another, so a late answer serves the next request.
 Result<Fd> TakeSocket(int source) {
+  constexpr timeval kPatience{.tv_sec = 2};
+  for (const int option : {SO_SNDTIMEO, SO_RCVTIMEO}) {
+    if (::setsockopt(source, SOL_SOCKET, option, &kPatience, sizeof kPatience) != 0) {
+      return FailErrno("cannot limit the wait for a socket");
+    }
+  }
   CORDON_TRY(SendMessage(source, ""));
   std::optional<Message> reply = CORDON_TRY(ReceiveMessage(source));
   if (!reply || reply->descriptors.empty()) return Fail("the sandbox gave no socket");

@@ -3,10 +3,12 @@
 #include <fts.h>
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <memory>
 #include <set>
 #include <string>
 
+#include "cordon/base/names.h"
 #include "kernel.h"
 
 namespace cordon::sandbox {
@@ -18,6 +20,20 @@ bool OwnerIsUnmapped(const struct stat& status) {
   constexpr uid_t kOverflowUid = 65534;
   return status.st_uid == kOverflowUid &&
          !ReadSetting(AT_FDCWD, "/proc/self/uid_map").value_or("").ends_with("4294967295");
+}
+
+// These hold what packages install, which is public, and nearly all of a system's files.
+constexpr auto kPackageTrees = Names(
+    "/usr/bin", "/usr/sbin", "/usr/include", "/usr/lib", "/usr/lib32", "/usr/lib64", "/usr/libx32",
+    "/usr/libexec", "/usr/share", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32");
+// Nothing in these can be closed to anyone.
+constexpr auto kPublicStores = Names("/nix/store", "/gnu/store");
+
+// Of a package tree only the top is searched, where an administrator's additions would begin.
+bool HoldsOnlyPackages(const FTSENT& directory) {
+  const std::string_view path = directory.fts_path;
+  const std::string_view parent = path.substr(0, path.rfind('/'));
+  return std::ranges::count(kPublicStores, path) + std::ranges::count(kPackageTrees, parent) > 0;
 }
 
 struct RootOnlySearch {
@@ -40,7 +56,8 @@ struct RootOnlySearch {
       const bool covered = !top && mounted.contains(inside);
       const bool closed = !OpenToStrangers(*entry->fts_statp);
       if (closed && !covered) found.emplace_back(inside);
-      if (closed || covered || (!top && !descend)) ::fts_set(walk.get(), entry, FTS_SKIP);
+      const bool far_enough = (!top && !descend) || (kind == FTS_D && HoldsOnlyPackages(*entry));
+      if (closed || covered || far_enough) ::fts_set(walk.get(), entry, FTS_SKIP);
     }
     if (errno != 0) return FailErrno("cannot search {}", source);
     return {};

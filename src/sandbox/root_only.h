@@ -11,7 +11,7 @@ namespace cordon::sandbox {
 bool OpenToStrangers(const struct stat& status);
 
 // The paths in the worker's view, in system binds and at the top of /proc, that root may read and
-// others may not. This walks the system's trees, which takes far longer than the rest of a launch.
+// others may not. This walks the system's trees, but not the depths of the distribution's own.
 Result<std::vector<Path>> FindRootOnly(const Layout& layout);
 
 }  // namespace cordon::sandbox

@@ -57,7 +57,9 @@ class Setup {
     CORDON_TRY(checklist_.Require(kPidNamespace, GuardInit()));
     CORDON_TRY(Attach(kLandlock, [&] { return ApplyLandlock(launch_.layout, plan_.listeners); }));
     // Last, so that the filter need not allow any call of the set-up.
-    return Attach(kSeccomp, [&] { return LoadSeccompFilter(launch_.identity.root_caller); });
+    return Attach(kSeccomp, [&] {
+      return LoadSeccompFilter(launch_.identity.root_caller && idmapped_.root_group);
+    });
   }
 
   // What the supervisor gets, in the order that it expects.
@@ -108,7 +110,7 @@ class Setup {
 
   Result<Attached> BuildTree(TreeParts parts) {
     parts.sources = launch_.identity.stranger
-                        ? std::move(idmapped_)
+                        ? std::move(idmapped_.sources)
                         : CORDON_TRY(OpenBindSources(launch_.layout, plan_.cwd));
     const std::size_t binds = parts.sources.size();
     tree_ = CORDON_TRY(EnterFileTree(launch_.layout, std::move(parts)));
@@ -149,7 +151,7 @@ class Setup {
   const Plan& plan_;
   Checklist& checklist_;
   Fd host_proc_;
-  BindSources idmapped_;
+  MappedBinds idmapped_;
   FileTree tree_;
   Network network_;
   std::vector<Fd> listeners_;

@@ -4,6 +4,7 @@
 
 #include <csignal>
 
+#include "cordon/base/channel.h"
 #include "cordon/sandbox/confine.h"
 #include "fixture.h"
 
@@ -169,6 +170,13 @@ TEST_F(LaunchTest, AConfinedSupervisorKeepsOnlyWhatItNeeds) {
     EXPECT_TRUE(Open("/etc/passwd", O_RDONLY));
     EXPECT_TRUE(WriteAll(open.get(), "line"));
   });
+}
+
+TEST_F(LaunchTest, TheWaitForASocketEnds) {
+  const auto [source, init] = Must(MakeSocketPair(SOCK_STREAM));
+  EXPECT_FALSE(TakeSocket(source.get()));
+  Must(SendMessage(init.get(), "", std::array{init.get()}));
+  EXPECT_TRUE(TakeSocket(source.get()));
 }
 
 }  // namespace

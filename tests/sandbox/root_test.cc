@@ -56,11 +56,6 @@ TEST_F(RootTest, OnlyRootIsAStrangerToItsOwnSystemFiles) {
 TEST_F(RootTest, MasksStandInForIdmappedMounts) {
   InChildProcess([&] {
     BecomeRootOfANamespace();
-    std::erase_if(plan.mounts, [](const Mount& mount) { return mount.target == "/usr"; });
-    // Leaves out the bulk of /usr, which would all be walked.
-    for (const Path path : {"/usr/bin", "/usr/lib", "/usr/lib64"}) {
-      if (std::filesystem::exists(path)) plan.mounts.push_back({path, Bind{path}});
-    }
     const Ran ran = ReadAllAndWrite();
     EXPECT_EQ(ran.output, "open ") << ran;
     EXPECT_EQ(ran.exit.code, 0);
@@ -142,6 +137,54 @@ TEST_F(RootTest, AMaskedProcIsRefusedUnlessWaived) {
     const Ran ran = Sh("cat /proc/self/comm; ls /proc/1/root/ 2>/dev/null");
     EXPECT_EQ(ran.output, "cat\n") << ran;
   });
+}
+
+TEST_F(RootTest, MasksCoverAnAdministratorsFilesWithoutAWalkOfThePackages) {
+  InChildProcess([&] {
+    BecomeRootOfANamespace();
+    for (const Path tree : {"/usr/local", "/usr/share"}) {
+      ASSERT_EQ(::mount("tmpfs", tree.c_str(), "tmpfs", 0, "mode=755"), 0);
+      Put(tree / "top", "top ", 0600);
+      Put(tree / "lib/deep", tree.native() + ' ', 0600);
+      ::chmod((tree / "lib").c_str(), 0755);
+      plan.mounts.push_back({tree, Bind{tree, Access::kReadOnly, Owner::kSystem}});
+    }
+    const std::string read = "cd /usr; cat local/top local/lib/* share/top share/lib/* 2>/dev/null";
+    EXPECT_EQ(Sh(read).output, "/usr/share ");
+    plan.waived = {"root_files"};
+    EXPECT_EQ(Sh(read).output, "top /usr/local top /usr/share ");
+  });
+}
+
+TEST_F(RootTest, SetGroupIdDirectoriesWorkInASharedTree) {
+  const gid_t group = CallerIsRoot() ? 2000 : ::getegid();
+  ASSERT_EQ(::chown(work.c_str(), -1, group), 0);
+  ASSERT_EQ(::chmod(work.c_str(), 02775), 0);
+  Must(MakeDirectories(scratch / "private/cache", 0700));
+  plan.mounts.push_back({"/cache", Bind{scratch / "private/cache", Access::kWritable}});
+  Put(work / "callers", "", 0755);
+  ASSERT_EQ(::chown((work / "callers").c_str(), -1, ::getegid()), 0);
+
+  const Ran ran =
+      Sh("mkdir d && chmod go-r d && git init -q --shared r && chmod g+s callers && "
+         "stat -c %A callers");
+  EXPECT_EQ(ran.output, CallerIsRoot() ? "-rwxr-xr-x\n" : "-rwxr-sr-x\n") << ran;
+}
+
+TEST_F(RootTest, NoProgramCanBeLeftThatLendsRootsGroup) {
+  ASSERT_EQ(::chmod(scratch.path().c_str(), 0755), 0);
+  const auto lends = [&](const Path& directory) {
+    plan.cwd = directory;
+    return Sh("rm -f p; cp /bin/true p; chmod g+s p; test -g p").exit.code == 0;
+  };
+  EXPECT_EQ(lends(work), !CallerIsRoot());
+  EXPECT_EQ(Sh("mkdir d && chmod 2700 d && test -g d").exit.code, 0);
+
+  // Nor in a grant beside a shared worktree.
+  ASSERT_EQ(::chown(work.c_str(), -1, CallerIsRoot() ? 2000 : ::getegid()), 0);
+  EXPECT_TRUE(lends(work));
+  plan.mounts.push_back({"/grant", Bind{system, Access::kWritable}});
+  EXPECT_EQ(lends("/grant"), !CallerIsRoot());
 }
 
 }  // namespace

@@ -28,11 +28,10 @@ inline constexpr const char* kAllowedCalls =
     "remap_file_pages set_mempolicy "
     // Processes
     "arch_prctl execve execveat exit exit_group fork getcpu getpgid getpgrp getpid getppid "
-    "getpriority getrandom getrlimit getrusage getsid gettid ioprio_get ioprio_set personality "
-    "pidfd_open prctl prlimit64 rseq sched_get_priority_max sched_get_priority_min "
-    "sched_getaffinity sched_getattr sched_getparam sched_getscheduler sched_rr_get_interval "
-    "sched_setaffinity sched_setattr sched_setparam sched_setscheduler sched_yield "
-    "set_tid_address setpgid setpriority setrlimit setsid sysinfo times uname vfork wait4 waitid "
+    "getpriority getrandom getrlimit getrusage getsid gettid ioprio_get personality pidfd_open "
+    "prctl rseq sched_get_priority_max sched_get_priority_min sched_getaffinity sched_getattr "
+    "sched_getparam sched_getscheduler sched_rr_get_interval sched_yield set_tid_address setpgid "
+    "setrlimit setsid sysinfo times uname vfork wait4 waitid "
     // Credentials, which can only be given up
     "capget capset getegid geteuid getgid getgroups getresgid getresuid getuid "
     "landlock_add_rule landlock_create_ruleset landlock_restrict_self setfsgid setfsuid setgid "

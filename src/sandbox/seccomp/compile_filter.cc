@@ -5,6 +5,7 @@
 #include <sched.h>
 #include <seccomp.h>
 #include <sys/ioctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -17,6 +18,7 @@
 #include <iostream>
 #include <sstream>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "calls.h"
@@ -78,14 +80,20 @@ class Filter {
   // Compares the low 32 bits alone, as the kernel does. libseccomp has no masked "not equal", so
   // all other values are allowed by the prefixes at which they part from the refused ones.
   void RefuseValues(const std::string& calls, unsigned argument,
-                    const std::vector<std::uint32_t>& values) {
+                    const std::vector<std::uint32_t>& values,
+                    const std::vector<scmp_arg_cmp>& provided = {}) {
+    const auto add = [&](std::uint32_t action, std::uint32_t mask, std::uint32_t value) {
+      std::vector<scmp_arg_cmp> conditions = provided;
+      conditions.push_back(Masked(argument, mask, value));
+      Add(action, calls, conditions);
+    };
     for (const std::uint32_t value : values) {
-      Add(kRefuse, calls, {Masked(argument, UINT32_MAX, value)});
+      add(kRefuse, UINT32_MAX, value);
       for (int bit = 0; bit < 32; ++bit) {
         const std::uint32_t mask = UINT32_MAX << bit;
         const std::uint32_t prefix = (value ^ (1U << bit)) & mask;
         if (std::ranges::none_of(values, [&](auto other) { return (other & mask) == prefix; })) {
-          Add(kAllow, calls, {Masked(argument, mask, prefix)});
+          add(kAllow, mask, prefix);
         }
       }
     }
@@ -135,17 +143,41 @@ void AddPtraceRules(Filter& filter) {
   }
 }
 
-// The worktree is not mounted nosuid on the host. The calls that create files need no rule, since
-// the kernel clears these bits when the new file gets its content.
-void AddModeRules(Filter& filter, bool root) {
-  const std::uint32_t bits = root ? S_ISUID | S_ISGID : S_ISUID;
-  filter.RefuseFlags("chmod fchmod", 1, bits);
-  filter.RefuseFlags("fchmodat", 2, bits);
-  // The set-group-ID bit survives while the group may not execute, which an ACL could then change.
-  filter.Add(root ? SCMP_ACT_ERRNO(EOPNOTSUPP) : kAllow, "setxattr lsetxattr fsetxattr");
+// pid 1 has the worker's uid, and watches the masks and the memory. It must not be slowed down or
+// starved of descriptors: by its pid, by its process group, which is 1 too, or by its user.
+void AddSchedulingRules(Filter& filter) {
+  filter.RefuseValues("prlimit64 sched_setaffinity sched_setattr sched_setparam sched_setscheduler",
+                      0, {1});
+  const auto spare_init = [&](const std::string& call, int process, int group, int user) {
+    for (const int kind : {process, group}) filter.RefuseValues(call, 1, {1}, {Is(0, kind)});
+    filter.Add(kRefuse, call, {Is(0, user)});
+  };
+  spare_init("setpriority", PRIO_PROCESS, PRIO_PGRP, PRIO_USER);
+  spare_init("ioprio_set", 1, 2, 3);  // IOPRIO_WHO_*, whose header is not valid C++
 }
 
-void PrintFilter(std::ostream& out, const std::string& name, bool root) {
+// The worktree is not mounted nosuid on the host. The calls that create files need no rule, since
+// the kernel clears these bits when the new file gets its content.
+void AddModeRules(Filter& filter, bool root_group) {
+  for (const auto& [calls, mode] : {std::pair("chmod fchmod", 1U), std::pair("fchmodat", 2U)}) {
+    if (!root_group) {
+      filter.RefuseFlags(calls, mode, S_ISUID);
+      continue;
+    }
+    // A filter cannot tell a directory from a program, but the bit does nothing for a program
+    // that its group may not execute.
+    constexpr std::uint32_t kBits = S_ISUID | S_ISGID | S_IXGRP;
+    for (const std::uint32_t bits : {0, S_ISGID, S_IXGRP}) {
+      filter.Add(kAllow, calls, {Masked(mode, kBits, bits)});
+    }
+    filter.Add(kRefuse, calls, {Masked(mode, kBits, S_ISGID | S_IXGRP)});
+    filter.Add(kRefuse, calls, {Masked(mode, S_ISUID, S_ISUID)});
+  }
+  // The set-group-ID bit survives while the group may not execute, which an ACL could then change.
+  filter.Add(root_group ? SCMP_ACT_ERRNO(EOPNOTSUPP) : kAllow, "setxattr lsetxattr fsetxattr");
+}
+
+void PrintFilter(std::ostream& out, const std::string& name, bool root_group) {
   constexpr std::uint32_t kNamespaces = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET |
                                         CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
   Filter filter;
@@ -157,7 +189,8 @@ void PrintFilter(std::ostream& out, const std::string& name, bool root) {
   filter.RefuseValues("ioctl", 1, {TIOCSTI, TIOCLINUX});
   AddSocketRules(filter);
   AddPtraceRules(filter);
-  AddModeRules(filter, root);
+  AddSchedulingRules(filter);
+  AddModeRules(filter, root_group);
   filter.Print(out, name);
 }
 

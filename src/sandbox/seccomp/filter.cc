@@ -11,9 +11,9 @@
 
 namespace cordon::sandbox {
 
-Result<Attached> LoadSeccompFilter(bool root_caller) {
+Result<Attached> LoadSeccompFilter(bool root_group) {
   using Instructions = std::span<const sock_filter>;
-  const Instructions filter = root_caller ? Instructions(kRootFilter) : Instructions(kUserFilter);
+  const Instructions filter = root_group ? Instructions(kRootFilter) : Instructions(kUserFilter);
   const sock_fprog program{.len = static_cast<unsigned short>(filter.size()),
                            .filter = const_cast<sock_filter*>(filter.data())};
   if (::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) != 0) {

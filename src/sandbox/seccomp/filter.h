@@ -4,7 +4,7 @@
 
 namespace cordon::sandbox {
 
-// The filter for a root caller also keeps the worker from making set-group-ID files.
-Result<Attached> LoadSeccompFilter(bool root_caller);
+// A worker whose files get root's group is also kept from making set-group-ID programs.
+Result<Attached> LoadSeccompFilter(bool root_group);
 
 }  // namespace cordon::sandbox

@@ -142,5 +142,23 @@ TEST_F(Kernel, AHostThatRefusesNamespacesGetsOneMessageWithTheFix) {
   EXPECT_THAT(finished.err, HasSubstr("seccomp profile"));
 }
 
+TEST_F(Kernel, Pid1CannotBeStarved) {
+  // The controls are the same calls on the worker's own process.
+  for (const char* command :
+       {"chrt -i -p 0", "taskset -p $(taskset -p $$ | sed 's/.* //')", "prlimit --nofile=64 --pid",
+        "renice -n 19 -p", "renice -n 19 -g", "ionice -c 3 -p", "ionice -c 3 -P"}) {
+    EXPECT_THAT(Inside(fmt::format("{} 1", command)).err, HasSubstr("not permitted")) << command;
+    EXPECT_EQ(Inside(fmt::format("{} $$", command)).exit_code, 0) << command;
+  }
+  const std::uint64_t one = (std::uint64_t{1} << 32) | 1;
+  for (const std::string& call :
+       {Call(SYS_prlimit64, fmt::format("{}, 0, 0, 0", one)), Call(SYS_sched_setattr, "1, 0, 0"),
+        Call(SYS_sched_setparam, "1, 0"), Call(SYS_setpriority, fmt::format("0, {}, 19", one)),
+        Call(SYS_setpriority, "2, 0, 19"), Call(SYS_ioprio_set, "3, 0, 0")}) {
+    EXPECT_EQ(Inside(call).out, std::to_string(EPERM)) << call;
+  }
+  EXPECT_EQ(Inside("nice -n 19 ionice -c 3 chrt -b 0 prlimit --nofile=64 nice").out, "19\n");
+}
+
 }  // namespace
 }  // namespace cordon::test
