@@ -32,6 +32,8 @@ std::string LongRequest() {
 // One curl, on one connection, with a pause between requests as between a model's turns.
 std::string TimeRequests(std::vector<std::string> prefix) {
   const TempDirectory scratch;
+  // On a real disk, where a sync has a cost.
+  const TempDirectory state(BuildDirectory());
   Upstream upstream;
   upstream.AlwaysStream(AnthropicSample().AllEvents());
   Put(scratch / "work/request.json", LongRequest());
@@ -44,7 +46,7 @@ std::string TimeRequests(std::vector<std::string> prefix) {
   return Must(RunSubprocess({.argv = prefix,
                              .environment = {{"PATH", "/usr/bin:/bin"},
                                              {"HOME", scratch / "home"},
-                                             {"CORDON_STATE_DIR", BuildDirectory() / "bench-state"},
+                                             {"CORDON_STATE_DIR", state.path()},
                                              {"ANTHROPIC_BASE_URL", upstream.url()},
                                              {"ANTHROPIC_API_KEY", "made-up-key"}},
                              .directory = scratch / "work"}))
@@ -54,7 +56,10 @@ std::string TimeRequests(std::vector<std::string> prefix) {
 void ModelRequest(benchmark::State& state, const std::vector<std::string>& prefix) {
   std::istringstream report(TimeRequests(prefix));
   std::vector<double> seconds{std::istream_iterator<double>(report), {}};
-  if (seconds.size() != kRequests) return state.SkipWithError("a request failed");
+  if (seconds.size() != kRequests) {
+    state.SkipWithError("a request failed");
+    return;
+  }
   auto next = seconds.begin();
   for ([[maybe_unused]] auto _ : state) state.SetIterationTime(*next++);
   std::ranges::sort(seconds);

@@ -57,7 +57,11 @@ TEST_F(Requests, WhatIsForwardedIsWhatWasChecked) {
   EXPECT_EQ(worker.Read()->Status(), 200);
   EXPECT_THAT(upstream.requests().at(0).body, Not(HasSubstr("dear")));
   EXPECT_EQ(LastForwarded(), R"({"model": "m", "z": 1, "a": "é"})"_json);
-  EXPECT_EQ(Ask(R"({"Model": "dear"})").Status(), 400);
+  for (const char* fields :
+       {R"({"Model": "dear"})", R"({"tools": [{"Type": "web_search"}]})",
+        R"({"messages": [{"content": [{"\u017fource": {"type": "url"}}]}]})"}) {
+    EXPECT_EQ(Ask(fields).Status(), 400) << fields;
+  }
 }
 
 TEST_F(Requests, KeysKeepTheirOrder) {
@@ -95,6 +99,26 @@ TEST_F(Requests, OversizedOnesAreRefused) {
   worker.Send("POST /v1/messages HTTP/1.1\r\nX: " + std::string(100'000, 'x'));
   EXPECT_EQ(worker.Read().value().Status(), 400);
   EXPECT_EQ(Ask().Status(), 200);
+}
+
+TEST_F(Requests, AHeadIsBoundedHoweverItIsCutUp) {
+  Start();
+  Peer worker = rig->Connect();
+  worker.Send("POST /v1/messages HTTP/1.1\r\nX");
+  for (int i = 0; i < 20; ++i) {
+    worker.Send(": " + std::string(20'000, 'x') + "\r\nX");
+    rig->Post("/elsewhere", {});  // lets the gateway take the piece by itself
+  }
+  worker.Send(": x\r\n\r\n");
+  EXPECT_THAT(worker.Read().value().body, HasSubstr("malformed HTTP"));
+}
+
+TEST_F(Requests, OneOfManyLongListsIsKeptInFewParts) {
+  Start();
+  Json request = {{"model", "m"}};
+  for (const char* field : {"a", "b", "c"}) request[field] = std::vector(15'000, field);
+  rig->Post("/v1/messages", request);
+  EXPECT_LT(rig->AfterTurns(1).turns[0]["request"]["parts"].size(), 20'000U);
 }
 
 TEST_F(Requests, AChunkedOneThatWaitsForLeaveIsServed) {
@@ -148,6 +172,12 @@ TEST_F(Requests, ProviderToolsAreOffUntilTheProfileNamesThem) {
        "mcp"},
       {1, R"({"input": [{"content": [{"file_url": "https://a.test"}]}]})", "url_sources"},
       {1, R"({"previous_response_id": "of_another_run"})", "stored_data"},
+      {1, R"({"input": [{"type": "item_reference", "id": "msg_1"}]})", "stored_data"},
+      {1, R"({"input": [{"tools": [], "content": [{"file_url": "https://a.test"}]}]})",
+       "url_sources"},
+      {0,
+       R"({"messages": [{"type": "tool_definition", "content": [{"source": {"type": "url"}}]}]})",
+       "url_sources"},
       {2, R"({"web_search_options": {}})", "web_search"},
       {2, R"({"model": "gpt-4o-search-preview"})", "web_search"},
       {2, R"({"messages": [{"content": [{"image_url": {"url": "https://a.test"}}]}]})",

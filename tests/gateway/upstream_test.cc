@@ -66,6 +66,19 @@ TEST_F(Upstreams, AnErrorEventCostsTheReservationOnlyOnceTheModelHasStarted) {
   EXPECT_GT(rig->AfterTurns(2).turns[1]["unmeasured_usd"], 1);
 }
 
+TEST_F(Upstreams, AFailedResponseCostsTheReservationOnlyOnceTheModelHasStarted) {
+  const Sample sample = AllSamples()[1];
+  const std::string failed = Event(R"({"type": "response.failed", "response":
+      {"output": [], "usage": null, "error": {"code": "rate_limit_exceeded"}}})"_json);
+  upstream.AlwaysStream(sample.events[0] + failed);
+  Start("openai");
+  rig->Post(sample.target, sample.stream_request);
+  EXPECT_EQ(rig->AfterTurns(1).Charged(), 0);
+  upstream.AlwaysStream(sample.events[0] + sample.events[1] + failed);
+  rig->Post(sample.target, sample.stream_request);
+  EXPECT_GT(rig->AfterTurns(2).turns[1]["unmeasured_usd"], 1);
+}
+
 TEST_F(Upstreams, AnEchoedKeyNeverReachesTheWorker) {
   const std::string key = kOperatorKey;
   const std::string escaped = "\\u006dade-up\\/" + key.substr(8);

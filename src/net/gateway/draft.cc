@@ -24,7 +24,8 @@ void VisitObjects(Node& node, const std::function<bool(Node&)>& visit) {
   } else if (node.is_object() && visit(node)) {
     for (auto& member : node.get_object()) {
       // The provider reads a call's arguments and a tool's schema as text, whatever they look like.
-      if (IsOneOf(member.key(), {"input", "arguments", "input_schema", "parameters"})) continue;
+      if (IsOneOf(member.key(), {"input", "arguments", "input_schema", "parameters", "tools"}))
+        continue;
       VisitObjects(member.value(), visit);
     }
   }
@@ -94,6 +95,23 @@ void Draft::RequireToolIfSet(Keys field, std::string_view name) {
   if (!value.is_null() && value != false && value != Node(boost::json::array())) RequireTool(name);
 }
 
+void Draft::VetSpelling(const Node& object) {
+  if (!object.is_object()) return;
+  for (const auto& member : object.get_object()) {
+    const std::string_view key = member.key();
+    const std::string lower = AsciiLower(key);
+    const bool checked =
+        IsOneOf(lower, {"type", "source", "definition", "environment", "tools", "id", "url",
+                        "image_url", "audio_url", "video_url", "file_url", "file_id", "file_data"});
+    // Two letters beyond ASCII, the long s and the Kelvin sign, fold to letters within it.
+    const bool folds = key.find("\u017f") != std::string_view::npos ||
+                       key.find("\u212a") != std::string_view::npos;
+    if (folds || (checked && lower != key)) {
+      Invalid(fmt::format("`{}` is not a field of this API", Abbreviate(key, 80)));
+    }
+  }
+}
+
 void Draft::FilterTools(Node& list, std::string_view where, const ToolNamer& namer) {
   if (!list.is_array()) {
     Invalid("`tools` must be a list");
@@ -102,6 +120,8 @@ void Draft::FilterTools(Node& list, std::string_view where, const ToolNamer& nam
   boost::json::array kept;
   std::string removed;
   for (Node& tool : list.get_array()) {
+    VetSpelling(tool);
+    VetSpelling(At(tool, {"environment"}));
     const std::string name = namer(tool);
     if (name.empty() || Allows(name)) {
       kept.push_back(std::move(tool));
@@ -121,14 +141,18 @@ void Draft::PinModel(std::string_view field) {
 void Draft::Survey(std::string_view conversation, const std::function<bool(Node&)>& visit) {
   Node* items = Find(body, {conversation});
   if (items == nullptr) return;
+  const auto vet = [&](Node& object) {
+    VetSpelling(object);
+    return visit(object);
+  };
   if (!items->is_array()) {
-    VisitObjects(*items, visit);
+    VisitObjects(*items, vet);
     return;
   }
   const std::int64_t outside = needs.correction;
   for (Node& item : items->get_array()) {
     needs.correction = 0;
-    VisitObjects(item, visit);
+    VisitObjects(item, vet);
     needs.item_corrections.push_back(needs.correction);
   }
   needs.correction = outside;

@@ -78,6 +78,8 @@ class Draft {
   Needs needs;
 
  private:
+  // A server that ignores the case of keys would see a field that Cordon has not.
+  void VetSpelling(const Node& object);
   bool Allows(std::string_view tool);
   void Note(std::string field, const Node& from, const Node& to, std::string_view why);
 

@@ -5,18 +5,26 @@
 namespace cordon::net {
 namespace {
 
-// Items are remembered for the whole run. No conversation has this many.
+// In one request. No conversation has this many.
 constexpr std::size_t kMaxLinkedItems = 20'000;
+// Past this, parts are forgotten, and written once more if they come again.
+constexpr std::size_t kMaxRememberedParts = 200'000;
 
 }  // namespace
 
 Json Transcript::Add(const Node& request) {
+  if (values_.size() + links_.size() > kMaxRememberedParts) {
+    values_.clear();
+    links_.clear();
+  }
   const Part first = next_;
+  std::size_t linkable = kMaxLinkedItems;
   Json parts = Json::array();
   Json fields = Json::object();
   for (const auto& member : request.as_object()) {
     const auto items = ItemsAt(member.value());
-    const bool linked = !items.empty() && items.size() <= kMaxLinkedItems;
+    const bool linked = !items.empty() && items.size() <= linkable;
+    if (linked) linkable -= items.size();
     fields[std::string(member.key())] =
         linked ? AddList(items, parts) : AddValue(member.value(), parts);
   }

@@ -108,8 +108,12 @@ Async<Result<Head>> HttpConnection::ReadResponseHead() {
 
 Async<Result<Head>> HttpConnection::ReadHead(std::unique_ptr<Parser> parser) {
   parser_ = std::move(parser);
-  while (true) {
+  // Beast's own limit starts afresh with each piece that it is given.
+  for (std::size_t size = 0;;) {
+    const std::size_t before = unread_.size();
     Status status = parser_->Consume(unread_, piece_);
+    size += before - unread_.size();
+    if (size > kReceiveBufferSize) co_return HttpFault(EBADMSG, "malformed HTTP: header too long");
     if (status && parser_->HasHead()) co_return parser_->GetHead();
     if (status) status = co_await Receive();
     if (!status) co_return Failure(status.error());

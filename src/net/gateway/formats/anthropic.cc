@@ -46,7 +46,7 @@ bool VetBlock(Draft& draft, const Node& block) {
     const std::string name = ProviderToolName(At(block, {"definition"}));
     if (!name.empty()) draft.RequireTool(name);
   }
-  return type != "tool_definition";
+  return true;
 }
 
 void VetContext(Draft& draft) {

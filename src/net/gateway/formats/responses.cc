@@ -39,10 +39,9 @@ bool VetItem(Draft& draft, Node& item) {
   if (type == "compaction") draft.needs.pruned = true;
   // The type of a reference is optional.
   const bool bare_id = type.empty() && At(item, {"role"}).is_null() && !At(item, {"id"}).is_null();
-  if (type == "item_reference" || bare_id) draft.AddUnbounded();
-  if (At(item, {"tools"}).is_null()) return true;
+  if (type == "item_reference" || bare_id) draft.RequireTool(kStoredData);
   VetTools(draft, item, "/input");
-  return false;
+  return true;
 }
 
 void Vet(Draft& draft) {
@@ -102,10 +101,14 @@ void Absorb(const Node& event, Reply& reply) {
       Ensure(reply.document, {"output"}) = std::move(streamed);
     }
     reply.finished = true;
-    if (type == "response.failed") reply.error = Serialize(At(reply.document, {"error"}));
+    if (type != "response.failed") return;
+    reply.error = Serialize(At(reply.document, {"error"}));
+    // A rate limit or an overlong prompt is reported this way too, before the model has started.
+    const bool started = At(reply.document, {"output"}).is_array();
+    if (!started && At(reply.document, {"usage"}).is_null()) reply.document = nullptr;
   } else if (type == "error") {
     reply.error = Serialize(event);
-  } else if (type.ends_with(".delta")) {
+  } else if (type.ends_with(".delta") || type.ends_with(".added")) {
     // The text comes again in the finished item. This notes that the model has started.
     EnsureList(reply.document, {"output"});
   }
