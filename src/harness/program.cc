@@ -9,6 +9,7 @@
 
 #include "cordon/base/subprocess.h"
 #include "cordon/base/text.h"
+#include "cordon/base/untrusted.h"
 #include "recipe.h"
 
 namespace cordon::harness {
@@ -48,22 +49,15 @@ std::string InstalledVersion(const Path& file, std::string_view package) {
   return "";
 }
 
-// The program runs uncontained here, so it is given no key and nothing of the worktree's.
+// The program runs uncontained here, so it is given no key and nothing of a worker's.
 Result<std::string> AskVersion(const Path& program, const profile::Harness& harness,
                                const LaunchRequest& request) {
-  std::vector<std::string> search;
-  for (const std::string_view entry : Split(Lookup(request.host_environment, "PATH"), ':')) {
-    std::error_code absent;
-    const Path directory = std::filesystem::canonical(entry, absent);
-    if (entry.starts_with('/') && !absent && !IsWithin(directory, request.worktree)) {
-      search.emplace_back(entry);
-    }
-  }
-  Subprocess command{
-      .argv = harness.version.arguments,
-      .environment = {{"PATH", Join(search, ":")},
-                      {"HOME", std::string(Lookup(request.host_environment, "HOME"))}},
-      .directory = "/"};
+  Subprocess command{.argv = harness.version.arguments,
+                     .environment = TrustedEnvironment(
+                         {{"PATH", std::string(Lookup(request.host_environment, "PATH"))},
+                          {"HOME", std::string(Lookup(request.host_environment, "HOME"))}},
+                         request.untrusted),
+                     .directory = "/"};
   command.argv.insert(command.argv.begin(), program);
   return std::string(FirstVersionIn(CORDON_TRY(RunSubprocess(command)).out));
 }
@@ -88,9 +82,8 @@ Result<Program> FindProgram(const profile::Harness& harness, const LaunchRequest
   if (error) return FailCode(error.value(), program.path.native());
 
   program.version = InstalledVersion(file, wanted.package);
-  const Path directory = std::filesystem::canonical(program.path.parent_path(), error);
-  const bool trusted = !IsWithin(file, request.worktree) && !IsWithin(directory, request.worktree);
-  if (program.version.empty() && !wanted.arguments.empty() && trusted) {
+  if (program.version.empty() && !wanted.arguments.empty() &&
+      !IsUntrusted(program.path, request.untrusted)) {
     program.version = CORDON_TRY(AskVersion(program.path, harness, request));
   }
 

@@ -34,10 +34,7 @@ class JournalReplay {
         tables[key] = table;
       }
     }
-    profile::Profile recorded = CORDON_TRY(profile::FromResolved(tables));
-    for (const Json& file : ListOf(record, "profile_files")) {
-      recorded.sources.push_back({.path = TextOf(file, "path")});
-    }
+    const profile::Profile recorded = CORDON_TRY(profile::FromResolved(tables));
     policy::Scope scope = CORDON_TRY(policy::ScopeFromJson(Member(record, "scope")));
     replay_ = CORDON_TRY(
         policy::Replay::Begin(recorded, trial_ == nullptr ? recorded : *trial_, std::move(scope)));

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cordon/base/text.h"
+#include "cordon/policy/policy.h"
 #include "git_files.h"
 #include "wording.h"
 
@@ -56,12 +57,6 @@ Result<Boundary> Boundary::Compile(const profile::Profile& profile, const Scope&
   CORDON_TRY(AddGlobs(boundary.protect_, "worktree.protect", profile.worktree.protect));
   CORDON_TRY(AddGlobs(boundary.unprotect_, "worktree.unprotect", profile.worktree.unprotect));
   for (const std::string& glob : scope.protect) CORDON_TRY(boundary.protect_.Add("./" + glob));
-  // A worker that could edit its profile would choose the rules for its next call or run.
-  for (const profile::Source& source : profile.sources) {
-    if (source.path.starts_with(profile::kShippedPrefix)) continue;
-    const auto relative = paths::Normalize(source.path, {scope.flavor, scope.root}).relative;
-    if (relative) CORDON_TRY(boundary.protect_.Add("./" + LiteralGlob(*relative)));
-  }
   return boundary;
 }
 

@@ -1,5 +1,6 @@
 #include "coverage.h"
 
+#include "cordon/policy/policy.h"
 #include "wording.h"
 
 namespace cordon::policy {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cordon/base/text.h"
+#include "cordon/policy/policy.h"
 
 namespace cordon::policy {
 

@@ -26,9 +26,6 @@ std::string WithSlashes(std::string_view path, paths::Flavor flavor);
 std::optional<std::string_view> Below(std::string_view directory, std::string_view path,
                                       paths::Case letter_case);
 
-// The glob that matches only this path.
-std::string LiteralGlob(std::string_view path);
-
 // Globs that are absolute, begin with "~/", or are relative to the root. Each takes in all that is
 // below what it matches.
 class PathPatterns {

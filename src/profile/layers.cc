@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "cordon/base/sha256.h"
+#include "cordon/base/untrusted.h"
 #include "embedded.h"
 #include "nearest.h"
 #include "table.h"
@@ -17,6 +18,7 @@ struct Layers::File {
   Source source;
   std::string identity;  // the same under every name of one file
   std::string text;
+  std::vector<Path> links;
 };
 
 namespace {
@@ -75,16 +77,19 @@ Result<Layers::File> Layers::Find(std::string_view name, const Path& directory) 
   // A pipe, as from the shell's <(...), has no canonical path.
   std::error_code error;
   const Path canonical = std::filesystem::canonical(path, error);
+  std::error_code unplaced;
   return File{.source = {.path = error ? path : canonical,
                          .owner = status.st_uid,
                          .sha256 = Sha256Hex(*text)},
               .identity = fmt::format("{}:{}", status.st_dev, status.st_ino),
-              .text = std::move(*text)};
+              .text = std::move(*text),
+              .links = LinksOnTheWay(std::filesystem::absolute(path, unplaced))};
 }
 
 Status Layers::Add(std::string_view name, const Path& directory, std::string_view context) {
   Result<File> file = Find(name, directory);
   if (!file) return Fail("{}{}", context, file.error().message);
+  links_.insert(links_.end(), file->links.begin(), file->links.end());
   if (finished_.contains(file->identity)) return {};
 
   const auto again = std::ranges::find(in_progress_, file->identity, &File::identity);

@@ -25,6 +25,7 @@ class Layers {
 
   Document& document() { return merged_; }
   std::vector<Source>& sources() { return sources_; }
+  std::vector<Path>& links() { return links_; }
 
  private:
   struct File;
@@ -38,6 +39,7 @@ class Layers {
   std::string home_;
   Document merged_;
   std::vector<Source> sources_;
+  std::vector<Path> links_;
   std::deque<std::string> file_names_;
   std::set<std::string> finished_;
   std::set<std::string> disabled_;

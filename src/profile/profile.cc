@@ -52,6 +52,7 @@ Result<Profile> Load(const Selection& selection, const Environment& environment)
   Profile profile = CORDON_TRY(Interpret(layers.document()));
   profile.name = Join(selection.names, "+");
   profile.sources = std::move(layers.sources());
+  profile.source_links = std::move(layers.links());
   return profile;
 }
 

@@ -6,11 +6,13 @@
 
 #include "controls.h"
 #include "cordon/base/log.h"
+#include "cordon/base/untrusted.h"
 #include "cordon/worktree/worktree.h"
 #include "guard_ledger.h"
 #include "hook_desk.h"
 #include "notify.h"
 #include "person.h"
+#include "profile_files.h"
 #include "secrets.h"
 #include "signals.h"
 #include "steering_server.h"
@@ -35,6 +37,15 @@ Result<policy::Scope> GuardScope(const GuardRequest& request, const paths::View&
   if (scope.flavor == paths::Flavor::kPosix) scope.home = Lookup(request.environment, "HOME");
   scope.writable = {"/dev/null", "/dev/tty"};
   return scope;
+}
+
+// Only a program that the guard starts has need of them, and most calls start none.
+std::vector<Path> GuardUntrusted(const GuardRequest& request, const profile::Profile& profile,
+                                 const policy::Scope& scope) {
+  if (profile.engines.empty() && profile.ask.notify.empty()) return {};
+  const worktree::Worktree tree = worktree::Discover(scope.root).value_or(worktree::Worktree());
+  return UntrustedPlaces(scope.root, worktree::Relatives(tree), profile.filesystem.write,
+                         request.environment);
 }
 
 std::vector<journal::Record> GuardOpening(const GuardRequest& request,
@@ -117,7 +128,8 @@ class GuardedCall {
       return;
     }
     steering_.emplace(io_, std::move(*listener), ledger_.run_id(), asks_, nullptr);
-    Notify(profile_.ask.notify, ask, ledger_.run_id(), request_.environment);
+    Notify(profile_.ask.notify, ask, ledger_.run_id(), request_.environment,
+           GuardUntrusted(request_, profile_, scope_));
   }
 
   // There is no worker to kill, so a stop means that every later call is denied.
@@ -150,11 +162,12 @@ Result<harness::HookReply> Guard(const GuardRequest& request, int input) {
   const Fd host_root = CORDON_TRY(Open("/", O_PATH | O_DIRECTORY));
   const paths::DirectoryView view(host_root.get());
   policy::Scope scope = CORDON_TRY(GuardScope(request, view));
+  scope.protect = ProfileGlobs(profile, scope.root, scope.flavor);
   const auto policy = CORDON_TRY(policy::Policy::Compile(profile, std::move(scope)));
 
   boost::asio::io_context io(1);
-  const auto engines =
-      CORDON_TRY(net::Engines::Start(io, profile, request.environment, policy.scope().root));
+  const auto engines = CORDON_TRY(net::Engines::Start(
+      io, profile, request.environment, GuardUntrusted(request, profile, policy.scope())));
   return GuardedCall(io, request, profile, state, policy, view, *engines)
       .Serve({request.dialect, payload}, std::move(signals));
 }

@@ -47,7 +47,8 @@ journal::Ending AwaitEnding(int channel, const Keeper::Charge& charge) {
     if (!message->descriptors.empty()) {
       sandbox = std::move(message->descriptors.front());
     } else if (request.contains("ask")) {
-      Notify(charge.notify, request["ask"], charge.live.run.id, charge.environment);
+      Notify(charge.notify, request["ask"], charge.live.run.id, charge.environment,
+             charge.untrusted);
     } else if (Result<journal::Ending> ending = journal::EndingFromJson(request)) {
       return std::move(*ending);
     }

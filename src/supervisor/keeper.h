@@ -25,6 +25,7 @@ class Keeper {
     const std::vector<std::string>& notify;
     const std::vector<std::string>& secrets;
     const Environment& environment;
+    const std::vector<Path>& untrusted;
   };
 
   // Forks, so the caller must have no threads.

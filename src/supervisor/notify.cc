@@ -7,11 +7,12 @@
 #include "cordon/base/log.h"
 #include "cordon/base/subprocess.h"
 #include "cordon/base/text.h"
+#include "cordon/base/untrusted.h"
 
 namespace cordon::supervisor {
 namespace {
 
-[[noreturn]] void RunAndReport(const Subprocess& subprocess) {
+[[noreturn]] void RunAndReport(const Result<Invocation>& command, std::string_view input) {
   // A slow command must not hold the run's locks, nor a pipe that someone reads to its end.
   ::syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
   if (const Result<Fd> null = Open("/dev/null", O_RDWR)) {
@@ -19,7 +20,13 @@ namespace {
       if (::isatty(stream) == 0) ::dup2(null->get(), stream);
     }
   }
-  const Result<Finished> finished = RunSubprocess(subprocess);
+  const Result<Finished> finished = command.and_then([&](const Invocation& planned) {
+    // Not in the worktree, where a relative name would be the worker's to choose.
+    return RunSubprocess({.argv = planned.Argv(),
+                          .environment = planned.environment,
+                          .directory = "/",
+                          .input = input});
+  });
   if (!finished) {
     log::Warning("the notify command did not start: {}", finished.error().message);
   } else if (finished->exit_code != 0) {
@@ -31,7 +38,7 @@ namespace {
 }  // namespace
 
 void Notify(const std::vector<std::string>& command, Json ask, const std::string& run,
-            Environment environment) {
+            Environment environment, const std::vector<Path>& untrusted) {
   if (command.empty()) return;
   ask["run"] = run;
   environment["CORDON_RUN"] = run;
@@ -42,8 +49,7 @@ void Notify(const std::vector<std::string>& command, Json ask, const std::string
   const pid_t child = ::fork();
   if (child == 0) {
     if (::fork() != 0) ::_exit(0);
-    // Not in the worktree, where a relative name would be the worker's to choose.
-    RunAndReport({.argv = command, .environment = environment, .directory = "/", .input = input});
+    RunAndReport(PlanInvocation(command, environment, untrusted), input);
   }
   if (child > 0) TEMP_FAILURE_RETRY(::waitpid(child, nullptr, 0));
 }

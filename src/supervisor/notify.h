@@ -11,6 +11,6 @@ namespace cordon::supervisor {
 // Starts the profile's notify command, if it has one, and does not wait. The ask is on its standard
 // input, and never among its arguments. The caller must have no threads.
 void Notify(const std::vector<std::string>& command, Json ask, const std::string& run,
-            Environment environment);
+            Environment environment, const std::vector<Path>& untrusted);
 
 }  // namespace cordon::supervisor

@@ -82,8 +82,8 @@ class Launcher {
       CORDON_TRY(worktree::SyncView(plan_.view));
     }
     step_ = "engines";
-    const std::unique_ptr<net::Engines> engines = CORDON_TRY(net::Engines::Start(
-        io_, plan_.profile, plan_.request.environment, plan_.view.worktree.root));
+    const std::unique_ptr<net::Engines> engines = CORDON_TRY(
+        net::Engines::Start(io_, plan_.profile, plan_.request.environment, plan_.untrusted));
     step_ = "published_ports";
     std::vector<Fd> published = CORDON_TRY(net::OpenPublishedPorts(plan_.egress));
     step_ = "ask";
@@ -142,7 +142,8 @@ Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress) {
                                             .worktree_locks = std::move(worktree_locks),
                                             .notify = plan.profile.ask.notify,
                                             .secrets = plan.secrets,
-                                            .environment = plan.request.environment}));
+                                            .environment = plan.request.environment,
+                                            .untrusted = plan.untrusted}));
   const journal::Ending ending = Launcher(plan, writer, keeper).Run(std::move(signals), progress);
   return keeper.Finish(ending);
 }

@@ -2,8 +2,10 @@
 
 #include <utility>
 
+#include "cordon/base/untrusted.h"
 #include "cordon/net/engines.h"
 #include "cordon/supervisor/hook_client.h"
+#include "profile_files.h"
 #include "secrets.h"
 
 namespace cordon::supervisor {
@@ -40,6 +42,7 @@ Result<profile::Profile> LoadProfile(const RunRequest& request) {
 Result<std::optional<harness::Launch>> PlanHarness(const RunRequest& request,
                                                    const profile::Profile& profile,
                                                    const Path& worktree,
+                                                   const std::vector<Path>& untrusted,
                                                    const std::string& placeholder_key) {
   const auto* task = std::get_if<HarnessTask>(&request.task);
   if (task == nullptr) return std::nullopt;
@@ -47,6 +50,7 @@ Result<std::optional<harness::Launch>> PlanHarness(const RunRequest& request,
       profile, {.prompt = task->prompt,
                 .extra_arguments = task->extra_arguments,
                 .host_environment = request.environment,
+                .untrusted = untrusted,
                 .worktree = worktree,
                 .cwd = request.directory,
                 .home = sandbox::kWorkerHome,
@@ -107,12 +111,15 @@ Result<RunPlan> PlanRun(RunRequest request) {
   journal::StateDirectory state = CORDON_TRY(journal::StateDirectory::Locate(environment));
   journal::Run run = state.NameRun();
   const worktree::Worktree tree = CORDON_TRY(worktree::Discover(request.directory));
+  std::vector<Path> relatives = worktree::Relatives(tree);
+  std::vector<Path> untrusted =
+      UntrustedPlaces(tree.root, relatives, profile.filesystem.write, environment);
 
   const bool hooked = std::holds_alternative<HarnessTask>(request.task);
   net::GatewayPlan gateway = CORDON_TRY(
       net::PlanGateway(profile, environment, hooked && profile.harness.hook.model_call_ids));
   std::optional<harness::Launch> launch =
-      CORDON_TRY(PlanHarness(request, profile, tree.root, gateway.placeholder_key));
+      CORDON_TRY(PlanHarness(request, profile, tree.root, untrusted, gateway.placeholder_key));
 
   sandbox::HostRequest host{
       .environment = environment,
@@ -120,19 +127,25 @@ Result<RunPlan> PlanRun(RunRequest request) {
       .cwd = request.directory,
       .worktree = tree.root,
       .state_directory = state.path(),
-      .absent = worktree::Relatives(tree)};
+      .absent = std::move(relatives)};
   if (tree.repository) host.repository = tree.repository->common_directory;
   sandbox::Plan box = CORDON_TRY(sandbox::PlanHostView(profile, host));
-  worktree::View view = CORDON_TRY(worktree::PlanView(tree, profile, run, environment, box.home));
+  CORDON_TRY(RefuseWritableProfile(profile, box, tree.root));
+  std::vector<std::string> protect = ProfileGlobs(profile, tree.root);
+  profile.worktree.protect.insert(profile.worktree.protect.end(), protect.begin(), protect.end());
+  worktree::View view =
+      CORDON_TRY(worktree::PlanView(tree, profile, run, environment, box.home, untrusted));
 
+  // The scope is recorded, so a replay protects the same paths.
+  protect.insert(protect.end(), view.also_protected.begin(), view.also_protected.end());
   policy::Policy policy = CORDON_TRY(
       policy::Policy::Compile(profile, {.root = tree.root,
                                         .home = box.home,
                                         .writable = sandbox::WritableOutside(box, tree.root),
-                                        .protect = view.also_protected,
+                                        .protect = std::move(protect),
                                         .user_home = std::string(Lookup(environment, "HOME"))}));
 
-  net::EgressPlan egress = CORDON_TRY(net::PlanEgress(profile.network, environment, tree.root));
+  net::EgressPlan egress = CORDON_TRY(net::PlanEgress(profile.network, environment, untrusted));
 
   AddView(box, view);
   AddEgress(box, egress);
@@ -154,15 +167,16 @@ Result<RunPlan> PlanRun(RunRequest request) {
   secrets.insert(secrets.end(), egress.secrets.begin(), egress.secrets.end());
   CORDON_TRY(RefuseSecretsIn(box.environment, secrets));
 
-  return RunPlan{std::move(request), std::move(profile), std::move(state),  std::move(run),
-                 std::move(view),    std::move(gateway), std::move(egress), std::move(launch),
-                 std::move(host),    std::move(box),     std::move(policy), std::move(secrets)};
+  return RunPlan{std::move(request),  std::move(profile), std::move(state),  std::move(run),
+                 std::move(view),     std::move(gateway), std::move(egress), std::move(launch),
+                 std::move(host),     std::move(box),     std::move(policy), std::move(secrets),
+                 std::move(untrusted)};
 }
 
 Result<RunPlan> PlanInNewWorktree(RunPlan plan, std::string_view branch) {
   const worktree::Worktree& from = plan.view.worktree;
   const worktree::Worktree made =
-      CORDON_TRY(worktree::Create(from, branch, plan.request.environment));
+      CORDON_TRY(worktree::Create(from, branch, plan.request.environment, plan.untrusted));
   const Path same_place = made.root / plan.request.directory.lexically_relative(from.root);
   std::error_code untracked;
   plan.request.directory =

@@ -83,7 +83,6 @@ Result<Manifest> PlanBounds(const Worktree& worktree, const profile::Profile& pr
   Manifest manifest{
       .root = root,
       .bounds = {.protect = profile.worktree.protect, .unprotect = profile.worktree.unprotect},
-      .untrusted = {root},
       .lands = profile.worktree.commit && !profile.worktree.writable.empty()};
   Bounds& bounds = manifest.bounds;
   for (const std::string& entry : profile.worktree.writable) {
@@ -93,7 +92,6 @@ Result<Manifest> PlanBounds(const Worktree& worktree, const profile::Profile& pr
     std::error_code absent;
     const Path path = std::filesystem::canonical(ExpandPath(entry, root, environment), absent);
     if (absent) continue;
-    manifest.untrusted.push_back(path);
     if (const auto inside = RelativeTo(root, path)) bounds.writable.push_back(*inside);
   }
   for (const std::string& entry : profile.filesystem.hide) {

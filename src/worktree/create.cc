@@ -36,7 +36,7 @@ Result<Path> Register(const Git& git, const Repository& repository, const std::s
 }  // namespace
 
 Result<Worktree> Create(const Worktree& from, std::string_view branch,
-                        const Environment& environment) {
+                        const Environment& environment, const std::vector<Path>& untrusted) {
   if (!from.repository || from.repository->commit.empty()) {
     return Fail("a new worktree needs a git repository with a commit, and {} has none", from.root);
   }
@@ -45,7 +45,7 @@ Result<Worktree> Create(const Worktree& from, std::string_view branch,
   }
   const auto owner = OtherOwnerOf(from.repository->common_directory);
   const auto git_in = [&](const Path& root) {
-    return Git::ForUser(root, environment, {from.root}).As(owner);
+    return Git::ForUser(root, environment, untrusted).As(owner);
   };
   const Path root = CORDON_TRY(Register(git_in(from.root), *from.repository, std::string(branch)));
   CORDON_TRY(git_in(root).Run({"reset", "--quiet", "--hard", "--no-recurse-submodules"}));

@@ -8,26 +8,12 @@
 #include <algorithm>
 
 #include "cordon/base/text.h"
+#include "cordon/base/untrusted.h"
 
 namespace cordon::worktree {
 namespace {
 
 constexpr std::size_t kMaxComplaint = 500;
-
-std::string SearchPathWithout(std::string_view search_path, const std::vector<Path>& untrusted) {
-  std::vector<std::string> kept;
-  for (const std::string_view entry : Split(search_path, ':')) {
-    std::error_code ignored;
-    const Path program = std::filesystem::weakly_canonical(Path(entry) / "git", ignored);
-    if (entry.starts_with('/') && std::ranges::none_of(untrusted, [&](const Path& directory) {
-          return IsWithin(entry, directory) || IsWithin(program, directory);
-        })) {
-      kept.emplace_back(entry);
-    }
-  }
-  kept.emplace_back("/usr/bin");
-  return Join(kept, ":");
-}
 
 // A few kilobytes of objects can describe billions of files. Each limit is far above real use.
 bool LimitResources(std::chrono::seconds patience, rlim_t most_written) {
@@ -57,9 +43,10 @@ std::optional<Account> OtherOwnerOf(const Path& path) {
   return Account{status.st_uid, status.st_gid};
 }
 
-Git::Git(Path directory, Environment environment, const std::vector<Path>& untrusted)
-    : directory_(std::move(directory)), environment_(std::move(environment)) {
-  environment_["PATH"] = SearchPathWithout(Lookup(environment_, "PATH"), untrusted);
+Git::Git(Path directory, const Environment& environment, const std::vector<Path>& untrusted)
+    : program_(FindSystemProgram("git", environment, untrusted)),
+      directory_(std::move(directory)),
+      environment_(TrustedEnvironment(environment, untrusted)) {
   for (const std::string role : {"GIT_AUTHOR", "GIT_COMMITTER"}) {
     environment_[role + "_NAME"] = "Cordon";
     environment_[role + "_EMAIL"] = "cordon@cordon.invalid";
@@ -79,16 +66,14 @@ Git Git::ForUser(const Path& root, const Environment& environment,
 
 Git Git::Sealed(const Path& git_directory, const Environment& environment,
                 const std::vector<Path>& untrusted) {
-  Git git(git_directory,
-          {{"PATH", std::string(Lookup(environment, "PATH"))},
-           {"GIT_DIR", git_directory},
-           {"GIT_WORK_TREE", git_directory},
-           {"GIT_CONFIG_NOSYSTEM", "1"},
-           {"GIT_NO_REPLACE_OBJECTS", "1"},
-           {"GIT_NO_LAZY_FETCH", "1"},
-           {"GIT_ALLOW_PROTOCOL", "none"},
-           {"GIT_LITERAL_PATHSPECS", "1"}},
-          untrusted);
+  Git git(git_directory, {{"PATH", std::string(Lookup(environment, "PATH"))}}, untrusted);
+  git.environment_.insert({{"GIT_DIR", git_directory},
+                           {"GIT_WORK_TREE", git_directory},
+                           {"GIT_CONFIG_NOSYSTEM", "1"},
+                           {"GIT_NO_REPLACE_OBJECTS", "1"},
+                           {"GIT_NO_LAZY_FETCH", "1"},
+                           {"GIT_ALLOW_PROTOCOL", "none"},
+                           {"GIT_LITERAL_PATHSPECS", "1"}});
   return git.Within(std::chrono::minutes(10));
 }
 
@@ -117,7 +102,7 @@ Git Git::As(const std::optional<Account>& account) const {
 
 Result<std::string> Git::Run(const std::vector<std::string>& arguments,
                              const Streams& streams) const {
-  Subprocess subprocess{.argv = {"git"},
+  Subprocess subprocess{.argv = {CORDON_TRY(Result<Path>(program_))},
                         .environment = environment_,
                         .directory = directory_,
                         .input = streams.input,

@@ -49,8 +49,9 @@ class Git {
   Result<std::string> Line(const std::vector<std::string>& arguments) const;
 
  private:
-  Git(Path directory, Environment environment, const std::vector<Path>& untrusted);
+  Git(Path directory, const Environment& environment, const std::vector<Path>& untrusted);
 
+  Result<Path> program_;
   Path directory_;
   Environment environment_;
   std::optional<Account> account_;

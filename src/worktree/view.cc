@@ -228,9 +228,11 @@ std::vector<journal::Control> ControlsOf(const Manifest& manifest) {
 }  // namespace
 
 Result<View> PlanView(const Worktree& worktree, const profile::Profile& profile,
-                      const journal::Run& run, const Environment& environment, const Path& home) {
+                      const journal::Run& run, const Environment& environment, const Path& home,
+                      const std::vector<Path>& untrusted) {
   View view{.worktree = worktree, .run = run};
   Blueprint blueprint{CORDON_TRY(PlanBounds(worktree, profile, environment)), environment};
+  blueprint.manifest.untrusted = untrusted;
   CORDON_TRY(ViewPlanner(view, blueprint).Plan(home));
   const Manifest& manifest = blueprint.manifest;
   view.controls = ControlsOf(manifest);

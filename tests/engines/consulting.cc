@@ -4,6 +4,8 @@
 
 #include <boost/asio/io_context.hpp>
 
+#include "cordon/base/untrusted.h"
+
 namespace cordon::net {
 
 Consulting::Consulting() : io(std::make_unique<boost::asio::io_context>()) {
@@ -16,7 +18,9 @@ std::string Consulting::Start(std::string_view toml) {
   test::Put(scratch / "profile.toml", toml);
   const auto profile = profile::Load({.names = {scratch / "profile.toml"}}, environment);
   if (!profile) return profile.error().message;
-  auto started = Engines::Start(*io, *profile, environment, worktree);
+  auto started =
+      Engines::Start(*io, *profile, environment,
+                     UntrustedPlaces(worktree, {}, profile->filesystem.write, environment));
   if (!started) return started.error().message;
   engines = *std::move(started);
   return "";

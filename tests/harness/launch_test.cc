@@ -50,6 +50,7 @@ class PlanLaunchTest : public testing::Test {
   Path home = scratch / "home";
   LaunchRequest request{.prompt = "--help",
                         .host_environment = {{"PATH", scratch / "bin"}, {"HOME", home}},
+                        .untrusted = {worktree},
                         .worktree = worktree,
                         .cwd = worktree,
                         .home = "/inside",

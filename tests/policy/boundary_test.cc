@@ -101,12 +101,6 @@ TEST_F(Boundaries, ProtectedPathsAndTheDirectoriesAboveThem) {
   EXPECT_EQ(Ruling(Write(".github/workflows/ci.yml")), "deny:protected-path");
 }
 
-TEST_F(Boundaries, AProfileInTheWorktreeProtectsItself) {
-  scope.root = files.path();
-  EXPECT_EQ(Ruling(Write("p.toml")), "deny:protected-path");
-  EXPECT_EQ(Ruling(Write("q.toml")), "allow");
-}
-
 TEST_F(Boundaries, GitsOwnFiles) {
   for (const char* path : {".git", ".git/config", ".git/hooks/pre-commit", "lib/.git/config"}) {
     EXPECT_EQ(Ruling(Write(path)), "deny:git-control-file") << path;

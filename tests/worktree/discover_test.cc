@@ -79,13 +79,13 @@ TEST_F(Discovery, AViewThatWritesLocksItsSubmodulesToo) {
 TEST_F(Discovery, CreatesAWorktreeBesideTheCheckout) {
   Put(checkout / ".git/hooks/post-checkout", "#!/bin/sh\ntouch ~/ran\n", 0755);
   const Worktree from = Must(Discover(worktree));
-  const Worktree made = Must(Create(from, "cordon/task", environment));
+  const Worktree made = Must(Create(from, "cordon/task", environment, {}));
   EXPECT_EQ(made.root, home / "project.worktrees/cordon-task");
   EXPECT_EQ(made.repository->branch, "cordon/task");
   EXPECT_EQ(Get(made.root / "src/app.txt"), "one\n");
   EXPECT_FALSE(exists(home / "ran"));
-  EXPECT_THAT(ErrorOf(Create(from, "cordon/task", environment)), HasSubstr("already exists"));
-  EXPECT_THAT(ErrorOf(Create(from, "--force", environment)), HasSubstr("not a valid name"));
+  EXPECT_THAT(ErrorOf(Create(from, "cordon/task", environment, {})), HasSubstr("already exists"));
+  EXPECT_THAT(ErrorOf(Create(from, "--force", environment, {})), HasSubstr("not a valid name"));
 }
 
 }  // namespace

@@ -29,7 +29,8 @@ class StagedRun : public test::Workspace {
   StagedRun() { profile.worktree.protect = {"**/.envrc", "**/.claude/settings.json"}; }
 
   Result<View> Plan() const {
-    return PlanView(Must(Discover(cwd)), profile, run, environment, "/home/worker");
+    const Worktree tree = Must(Discover(cwd));
+    return PlanView(tree, profile, run, environment, "/home/worker", {tree.root});
   }
 
   View Start() const {

@@ -13,6 +13,8 @@ struct LaunchRequest {
   std::string prompt;
   std::vector<std::string> extra_arguments;
   Environment host_environment;
+  // A harness from one of these places is run only inside the sandbox.
+  std::vector<Path> untrusted;
   // The rest are as the worker sees them.
   Path worktree;
   Path cwd;

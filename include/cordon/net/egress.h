@@ -31,9 +31,9 @@ struct EgressPlan {
   std::shared_ptr<const EgressSettings> settings;
 };
 
-// Runs the commands of the profile's registries, if it has any. None may come from `worktree`.
+// Runs the commands of the profile's registries, if it has any. None may come from `untrusted`.
 Result<EgressPlan> PlanEgress(const profile::Network& network, const Environment& environment,
-                              const Path& worktree);
+                              const std::vector<Path>& untrusted);
 
 // The host's ends of the published ports.
 Result<std::vector<Fd>> OpenPublishedPorts(const EgressPlan& plan);

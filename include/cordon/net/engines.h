@@ -29,11 +29,11 @@ struct Consultation {
 class Engines {
  public:
   // Starts the commands among them, so call this before the supervisor confines itself. They end
-  // with this object or this process, and none may come from `worktree`.
+  // with this object or this process, and none may come from `untrusted`.
   static Result<std::unique_ptr<Engines>> Start(boost::asio::io_context& io,
                                                 const profile::Profile& profile,
                                                 const Environment& environment,
-                                                const Path& worktree);
+                                                const std::vector<Path>& untrusted);
   virtual ~Engines() = default;
 
   // Whether any engine wants events of that kind.

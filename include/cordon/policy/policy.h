@@ -2,6 +2,8 @@
 
 #include <memory>
 #include <span>
+#include <string>
+#include <string_view>
 
 #include "cordon/policy/decision.h"
 #include "cordon/policy/event.h"
@@ -9,6 +11,9 @@
 #include "cordon/profile/profile.h"
 
 namespace cordon::policy {
+
+// The glob that matches only this path.
+std::string LiteralGlob(std::string_view path);
 
 // The one place that decides. It is pure: the same arguments give the same decision.
 class Policy {

@@ -84,6 +84,8 @@ struct Profile {
   std::vector<Engine> engines;
 
   std::vector<Source> sources;
+  // The symbolic links that were followed to reach them.
+  std::vector<Path> source_links;
   // The merged document, for the record. FromResolved turns it back into the same profile, but
   // for its secrets, which are kRedacted here.
   Json resolved;

@@ -53,6 +53,8 @@ struct RunPlan {
   policy::Policy policy;
   // What must never appear in the journal.
   std::vector<std::string> secrets;
+  // Where no program that runs outside the sandbox may come from.
+  std::vector<Path> untrusted;
 };
 
 inline constexpr std::string_view kHookListener = "hook";

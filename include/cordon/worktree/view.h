@@ -28,9 +28,10 @@ struct View {
   std::shared_ptr<const Blueprint> blueprint;
 };
 
-// Changes nothing. `home` is the worker's.
+// Changes nothing. `home` is the worker's. The host's git takes nothing from `untrusted`.
 Result<View> PlanView(const Worktree& worktree, const profile::Profile& profile,
-                      const journal::Run& run, const Environment& environment, const Path& home);
+                      const journal::Run& run, const Environment& environment, const Path& home,
+                      const std::vector<Path>& untrusted);
 
 // Keeps other writing runs out of the worktree and its submodules. A view that cannot write takes
 // no lock.

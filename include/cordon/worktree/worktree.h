@@ -27,7 +27,7 @@ Result<Worktree> Discover(const Path& directory);
 
 // A new linked worktree of the same repository, on a new branch at the commit of `from`.
 Result<Worktree> Create(const Worktree& from, std::string_view branch,
-                        const Environment& environment);
+                        const Environment& environment, const std::vector<Path>& untrusted);
 
 // The real git directory, the main checkout and sibling worktrees.
 std::vector<Path> Relatives(const Worktree& worktree);

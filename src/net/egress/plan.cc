@@ -102,11 +102,11 @@ std::vector<journal::Control> EgressControls(const EgressSettings& settings) {
 }  // namespace
 
 Result<EgressPlan> PlanEgress(const profile::Network& network, const Environment& environment,
-                              const Path& worktree) {
+                              const std::vector<Path>& untrusted) {
   EgressPlan plan;
   std::vector<HostPort> entries = network.allow;
   for (const profile::Registry& registry : network.registries) {
-    const RegistryHosts found = CORDON_TRY(AskRegistry(registry, environment, worktree));
+    const RegistryHosts found = CORDON_TRY(AskRegistry(registry, environment, untrusted));
     entries.insert(entries.end(), found.hosts.begin(), found.hosts.end());
     if (!registry.variable.empty()) plan.environment[registry.variable] = found.first_url;
   }

@@ -4,39 +4,25 @@
 
 #include "cordon/base/subprocess.h"
 #include "cordon/base/text.h"
+#include "cordon/base/untrusted.h"
 #include "outbound/url.h"
 
 namespace cordon::net {
-namespace {
-
-// An activated virtual environment, or `npm run`, puts the worker's own files first on PATH.
-std::string PathWithout(std::string_view search, const Path& worktree) {
-  std::vector<std::string> kept;
-  for (const std::string_view directory : Split(search, ':')) {
-    std::error_code absent;
-    if (directory.starts_with('/') && !IsWithin(Path(directory).lexically_normal(), worktree) &&
-        !IsWithin(std::filesystem::canonical(directory, absent), worktree)) {
-      kept.emplace_back(directory);
-    }
-  }
-  return Join(kept, ":");
-}
-
-}  // namespace
 
 Result<RegistryHosts> AskRegistry(const profile::Registry& registry, Environment environment,
-                                  const Path& worktree) {
-  environment["PATH"] = PathWithout(Lookup(environment, "PATH"), worktree);
-  // `npm run` also exports the repository's .npmrc, as variables in lower case.
+                                  const std::vector<Path>& untrusted) {
+  // `npm run` exports the repository's .npmrc, as variables in lower case.
   if (environment.contains("npm_lifecycle_event")) {
     std::erase_if(environment, [](const auto& entry) { return entry.first.starts_with("npm_"); });
   }
-  const Result<Finished> finished =
-      RunSubprocess({.argv = registry.command, .environment = environment, .directory = "/"});
   const auto fail = [&](std::string_view why) {
     return Fail("cannot ask {} for its hosts: {}; list them in [network] allow instead",
                 registry.name, Abbreviate(Trim(why), 300));
   };
+  const Result<Invocation> command = PlanInvocation(registry.command, environment, untrusted);
+  if (!command) return fail(command.error().message);
+  const Result<Finished> finished = RunSubprocess(
+      {.argv = command->Argv(), .environment = command->environment, .directory = "/"});
   if (!finished) return fail(finished.error().message);
   if (finished->exit_code != 0) return fail(finished->err);
 

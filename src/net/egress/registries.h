@@ -17,6 +17,6 @@ struct RegistryHosts {
 // Asks the operator's package manager where its packages come from. It runs away from the
 // worktree, so the repository's settings have no say.
 Result<RegistryHosts> AskRegistry(const profile::Registry& registry, Environment environment,
-                                  const Path& worktree);
+                                  const std::vector<Path>& untrusted);
 
 }  // namespace cordon::net

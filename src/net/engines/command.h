@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "cordon/base/untrusted.h"
 #include "engines/engine.h"
-#include "engines/invocation.h"
 
 namespace boost::asio {
 class io_context;

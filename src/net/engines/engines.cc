@@ -20,8 +20,8 @@ std::string_view TokenOf(const profile::Engine& settings, const Environment& env
 
 Result<std::unique_ptr<Engine>> StartOne(boost::asio::io_context& io,
                                          const profile::Engine& settings,
-                                         const profile::Profile& profile,
-                                         const Environment& environment, const Path& worktree) {
+                                         const Environment& environment,
+                                         const std::vector<Path>& untrusted) {
   const std::string_view token = TokenOf(settings, environment);
   if (token.empty() && !settings.token_env.empty()) {
     return Fail("the variable that its token_env names is not set");
@@ -29,9 +29,8 @@ Result<std::unique_ptr<Engine>> StartOne(boost::asio::io_context& io,
   if (settings.type != profile::EngineType::kCommand) {
     return ConnectToServer(io, settings, token, environment);
   }
-  return StartCommand(
-      io, CORDON_TRY(PlanInvocation(settings.command, profile.filesystem, environment, worktree)),
-      settings.timeout);
+  return StartCommand(io, CORDON_TRY(PlanInvocation(settings.command, environment, untrusted)),
+                      settings.timeout);
 }
 
 // One event's answers as they come in.
@@ -140,10 +139,10 @@ class Panel : public Engines {
 Result<std::unique_ptr<Engines>> Engines::Start(boost::asio::io_context& io,
                                                 const profile::Profile& profile,
                                                 const Environment& environment,
-                                                const Path& worktree) {
+                                                const std::vector<Path>& untrusted) {
   std::vector<engines::Seat> seats;
   for (const profile::Engine& settings : profile.engines) {
-    auto engine = engines::StartOne(io, settings, profile, environment, worktree);
+    auto engine = engines::StartOne(io, settings, environment, untrusted);
     if (!engine) return Fail("cannot use the engine {}: {}", settings.name, engine.error().message);
     seats.push_back({settings.name, settings.kinds, *std::move(engine)});
   }

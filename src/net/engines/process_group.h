@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "cordon/base/fd.h"
-#include "engines/invocation.h"
+#include "cordon/base/untrusted.h"
 
 namespace cordon::net::engines {
 

@@ -1,0 +1,1 @@
+cordon_suite(trust e2e)
