@@ -104,7 +104,7 @@ Result<Launch> PlanLaunch(const profile::Profile& profile, const LaunchRequest& 
         "put the text in a file and name that in the prompt",
         harness.name);
   }
-  Program program = CORDON_TRY(FindProgram(harness, request));
+  Program program = CORDON_TRY(FindProgram(profile, request));
   launch.argv.insert(launch.argv.begin(), program.path);
   std::ranges::copy(request.extra_arguments, std::back_inserter(launch.argv));
   launch.version = std::move(program.version);

@@ -62,9 +62,16 @@ Result<std::string> AskVersion(const Path& program, const profile::Harness& harn
   return std::string(FirstVersionIn(CORDON_TRY(RunSubprocess(command)).out));
 }
 
-Result<Path> Locate(const profile::Harness& harness, const LaunchRequest& request) {
+Result<Path> Locate(const profile::Profile& profile, const LaunchRequest& request) {
+  const profile::Harness& harness = profile.harness;
   if (harness.program.find('/') == std::string::npos) {
-    if (auto found = FindOnPath(harness.program, request.host_environment)) return *found;
+    // A repository's own program of that name would run with no hook.
+    const Environment& host = request.host_environment;
+    const auto writable = UntrustedPlaces(request.worktree, {}, profile.filesystem.write, host);
+    for (const std::string_view entry : Split(Lookup(host, "PATH"), ':')) {
+      const auto found = FindOnPath(harness.program, {{"PATH", std::string(entry)}});
+      if (found && !IsUntrusted(*found, writable)) return *found;
+    }
     return Fail("`{}` is not on PATH: {}", harness.program, InstallAdvice(harness));
   }
   Path path = request.worktree / InHome(harness.program, Lookup(request.host_environment, "HOME"));
@@ -74,8 +81,9 @@ Result<Path> Locate(const profile::Harness& harness, const LaunchRequest& reques
 
 }  // namespace
 
-Result<Program> FindProgram(const profile::Harness& harness, const LaunchRequest& request) {
-  Program program{.path = CORDON_TRY(Locate(harness, request))};
+Result<Program> FindProgram(const profile::Profile& profile, const LaunchRequest& request) {
+  const profile::Harness& harness = profile.harness;
+  Program program{.path = CORDON_TRY(Locate(profile, request))};
   const profile::HarnessVersion& wanted = harness.version;
   std::error_code error;
   const Path file = std::filesystem::canonical(program.path, error);

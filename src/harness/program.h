@@ -12,6 +12,6 @@ struct Program {
 };
 
 // Finds the harness on the host, and refuses one that is too old.
-Result<Program> FindProgram(const profile::Harness& harness, const LaunchRequest& request);
+Result<Program> FindProgram(const profile::Profile& profile, const LaunchRequest& request);
 
 }  // namespace cordon::harness

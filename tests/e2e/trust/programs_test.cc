@@ -117,6 +117,18 @@ TEST_F(PlantedPrograms, AHarnessIsNotAskedItsVersion) {
   ExpectOnlyTheShellRuns("claude");
 }
 
+TEST_F(PlantedPrograms, TheWorktreesProgramIsNotTakenForTheHarness) {
+  Plant(venv, "claude");
+  Put(venv / "package.json", R"({"name":"@anthropic-ai/claude-code","version":"9.0.0"})");
+  Install("claude", "echo 9.0.0");
+  environment["ANTHROPIC_API_KEY"] = "made-up-key-for-a-test";
+  cwd = checkout;
+  const Finished planned = Cordon({"run", "-p", "claude", "--dry-run", "task"});
+  EXPECT_THAT(planned.out, HasSubstr((tools / "claude").native())) << planned;
+  EXPECT_THAT(planned.out, testing::Not(HasSubstr((venv / "claude").native())));
+  ExpectOnlyTheShellRuns("claude");
+}
+
 using OwnProgram = Workspace;
 
 TEST_F(OwnProgram, MayBeRebuiltByTheRunThatItSupervises) {
