@@ -108,7 +108,9 @@ TEST_F(PlantedPrograms, TheNotifyCommandAndItsChildrenAreTheUsersOwn) {
 TEST_F(PlantedPrograms, AHarnessIsNotAskedItsVersion) {
   Plant(venv, "claude");
   environment["ANTHROPIC_API_KEY"] = "made-up-key-for-a-test";
-  const Words dry_run = {"run", "-p", "claude", "--dry-run", "task"};
+  const std::string profile =
+      SaveProfile("extends = 'claude'\n[filesystem]\nread = ['~/project/.venv']");
+  const Words dry_run = {"run", "-p", profile, "--dry-run", "task"};
   EXPECT_THAT(Cordon(dry_run).err, HasSubstr("cannot tell the version"));
 
   Put(venv / "package.json", R"({"name":"@anthropic-ai/claude-code","version":"9.0.0"})");
