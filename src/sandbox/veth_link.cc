@@ -104,7 +104,7 @@ Status AddRoute(const Fd& near, const IpAddress& destination, int bits, const Ip
 // Gives both ends an address, and returns the far one's.
 Result<IpAddress> AddressEnds(const Fd& near, const char* worker, const Fd& far,
                               const char* router) {
-  const IpAddress far_address = CORDON_TRY(IpAddress::Parse(router));
+  IpAddress far_address = CORDON_TRY(IpAddress::Parse(router));
   const int bits = far_address.bits() - 2;
   CORDON_TRY(AddAddress(near, kNearIndex, CORDON_TRY(IpAddress::Parse(worker)), bits));
   CORDON_TRY(AddAddress(far, kFarIndex, far_address, bits));
