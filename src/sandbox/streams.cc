@@ -19,6 +19,13 @@ Status OpenPipeToAnyone(int pipe) {
   return {};
 }
 
+// A file with no name that anyone may write, as memfd_create makes, has no more to lose than a
+// pipe.
+bool IsGuardedFile(const struct stat& status) {
+  constexpr mode_t kOpen = S_IROTH | S_IWOTH;
+  return S_ISREG(status.st_mode) && (status.st_nlink > 0 || (status.st_mode & kOpen) != kOpen);
+}
+
 bool IsNamelessPipe(int fd, const struct stat& status) {
   struct statfs filesystem{};
   return S_ISFIFO(status.st_mode) && ::fstatfs(fd, &filesystem) == 0 &&
@@ -46,7 +53,7 @@ Result<std::unique_ptr<Streams>> Streams::Prepare(Stdio stdio, bool stranger) {
   const bool one_file =
       statuses[1].st_dev == statuses[2].st_dev && statuses[1].st_ino == statuses[2].st_ino;
   for (int i = 0; i < 3; ++i) {
-    if (S_ISREG(statuses.at(i).st_mode)) {
+    if (IsGuardedFile(statuses.at(i))) {
       // One pipe for both keeps the output in order.
       handed.at(i) = i == 2 && one_file ? handed[1] : CORDON_TRY(streams->Relay(i, stranger));
     } else if (stranger && IsNamelessPipe(handed.at(i), statuses.at(i))) {
