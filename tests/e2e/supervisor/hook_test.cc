@@ -82,13 +82,16 @@ TEST_F(HookCalls, TheWorkersEnvironmentCannotChangeTheClient) {
 }
 
 TEST_F(HookCalls, ASupervisorThatHangsDenies) {
-  Background run(InsideCommand("echo ready; until [ -e go ]; do sleep 0.05; done; " +
-                               Hook(BashCall("ls")) + "; echo status $?"));
+  // A stopped supervisor relays no output.
+  Background run(
+      InsideCommand("echo ready; exec >said 2>&1; until [ -e go ]; do sleep 0.05; done; " +
+                    Hook(BashCall("ls")) + "; echo status $?; touch ended"));
   ASSERT_TRUE(run.AwaitOutput("ready"));
   run.Signal(SIGSTOP);
   Put(worktree / "go", "");
-  EXPECT_TRUE(run.AwaitOutput("status 2")) << run.out();
-  EXPECT_THAT(run.err(), HasSubstr("gave no verdict"));
+  ASSERT_TRUE(Eventually([&] { return std::filesystem::exists(worktree / "ended"); }));
+  EXPECT_THAT(Get(worktree / "said"), HasSubstr("status 2"));
+  EXPECT_THAT(Get(worktree / "said"), HasSubstr("gave no verdict"));
   run.Signal(SIGCONT);
   run.Wait();
 }
