@@ -21,14 +21,14 @@ Result<std::string> NormalHost(std::string_view text) {
   if (host == "*") return host;
   const auto labels = Split(std::string_view(host).substr(host.starts_with("*.") ? 2 : 0), '.');
   if (host.size() > 253 || !std::ranges::all_of(labels, IsHostLabel)) {
-    return Fail("\"{}\" is not a host name, a wildcard such as \"*.example.org\", or an address",
+    return Fail(R"("{}" is not a host name, a wildcard such as "*.example.org", or an address)",
                 text);
   }
   // Resolvers read "127.1" and "0x7f000001" as addresses, and no top-level domain starts with a
   // digit.
   if (labels.back().starts_with("0x") ||
       labels.back().find_first_not_of("0123456789") == std::string_view::npos) {
-    return Fail("\"{}\" is not an address in its usual form, such as \"10.0.0.1\"", text);
+    return Fail(R"("{}" is not an address in its usual form, such as "10.0.0.1")", text);
   }
   return host;
 }
@@ -53,7 +53,7 @@ std::string HostPort::ToString() const {
 Result<HostPort> ParseHostPattern(std::string_view text) {
   text = Trim(text);
   if (text.find('/') != std::string_view::npos) {
-    return Fail("\"{}\" has a slash; give one host, as in \"example.com\" or \"example.com:8443\"",
+    return Fail(R"("{}" has a slash; give one host, as in "example.com" or "example.com:8443")",
                 text);
   }
   HostPort parsed;

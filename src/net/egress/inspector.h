@@ -11,7 +11,7 @@
 namespace cordon::net {
 
 // A TLS hello, or the head of an HTTP request.
-inline constexpr std::size_t kMaxInspectedHead = 64 * 1024;
+inline constexpr std::size_t kMaxInspectedHead = std::size_t{64} << 10;
 
 struct Expectation {
   HostPort destination;

@@ -25,7 +25,7 @@ std::string ProxyError(std::string_view status, const std::string& why) {
 
 Result<HostPort> ProxyDestination(const Head& head) {
   if (head.method == "CONNECT") {
-    const HostPort destination = CORDON_TRY(profile::ParseHostPort(head.target));
+    HostPort destination = CORDON_TRY(profile::ParseHostPort(head.target));
     if (!destination.port) return Fail("CONNECT needs a port");
     return destination;
   }

@@ -89,6 +89,7 @@ std::vector<journal::Control> EgressControls(const EgressSettings& settings) {
   std::vector<std::string> hosts;
   for (const HostPort& entry : settings.allow.entries()) hosts.push_back(entry.ToString());
   std::vector<std::string> ports;
+  ports.reserve(settings.publish.size());
   for (const std::uint16_t port : settings.publish) ports.push_back(std::to_string(port));
   const auto control = [](const char* name, const char* mechanism,
                           const std::vector<std::string>& items) {

@@ -23,7 +23,7 @@ constexpr std::size_t kMaxPendingQueries = 256;
 // Gives a descriptor to a socket of Asio's, which must be told its family.
 template <typename Socket>
 Socket AdoptSocket(asio::io_context& io, Fd socket) {
-  using Protocol = typename Socket::protocol_type;
+  using Protocol = Socket::protocol_type;
   int family = AF_INET;
   socklen_t size = sizeof family;
   ::getsockopt(socket.get(), SOL_SOCKET, SO_DOMAIN, &family, &size);

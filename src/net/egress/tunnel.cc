@@ -12,7 +12,7 @@ namespace cordon::net {
 namespace {
 
 constexpr int kSpliceSize = 256 * 1024;
-constexpr std::size_t kInspectedReadSize = 32 * 1024;
+constexpr std::size_t kInspectedReadSize = std::size_t{32} << 10;
 constexpr int kKeepAliveSeconds = 60;
 
 bool HasFailed(Connection& connection) {

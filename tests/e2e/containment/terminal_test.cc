@@ -74,7 +74,7 @@ TEST_F(AtATerminal, TheWorkerHasATerminalOfItsOwn) {
 TEST_F(AtATerminal, AShellHasJobControl) {
   Begin(Exec() + "env PS1=prompt: bash --norc");
   ASSERT_TRUE(Sees("prompt:"));
-  Type("perl -le 'print 6*7; $SIG{CONT} = sub { print 7*8 }; sleep 600 while 1'\r");
+  Type("perl -le '$SIG{CONT} = sub { print 7*8 }; print 6*7; sleep 1 while 1'\r");
   ASSERT_TRUE(Sees("42\r\n"));
   Type("\x1a");
   ASSERT_TRUE(Sees("Stopped"));

@@ -111,7 +111,7 @@ TEST_F(Endings, WhenBothDieTheNextCommandFinishes) {
   Background run(InsideCommand(kCommitThenWait));
   ASSERT_TRUE(run.AwaitOutput("ready")) << run.err();
   KillBoth(run);
-  Sh("printf '{\"v\":1,\"torn' >>" + ShellQuote(LastJournal().native()));
+  Sh(R"(printf '{"v":1,"torn' >>)" + ShellQuote(LastJournal().native()));
   EXPECT_THAT(Cordon({"runs"}).err, HasSubstr("closed run"));
   EXPECT_EQ(Sh("git log -1 --format=%s"), "by the worker");
   ExpectEnding("lost", "supervisor_lost");
