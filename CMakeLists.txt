@@ -26,6 +26,12 @@ if(CORDON_STATIC)
   list(TRANSFORM unloadable PREPEND LINKER:--wrap=)
   target_sources(cordon PRIVATE src/no_shared_objects.cc)
   target_link_options(cordon PRIVATE -static-pie ${unloadable})
+  # Packed relocations are far smaller, and are read at every start.
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX LINKER:--fatal-warnings,-z,pack-relative-relocs CORDON_PACKS_RELOCATIONS)
+  if(CORDON_PACKS_RELOCATIONS)
+    target_link_options(cordon PRIVATE LINKER:-z,pack-relative-relocs)
+  endif()
 endif()
 install(TARGETS cordon)
 
