@@ -1,5 +1,5 @@
-// What the gateway adds to a 200 kB request: curl in a sandbox against curl outside, to a server on
-// loopback whose whole reply comes at once. The journal's sync is included.
+// What the gateway adds to the first byte of the reply to a 200 kB request: one client in a sandbox
+// and outside, and a server on loopback. The journal's sync is included.
 #include <algorithm>
 #include <iterator>
 #include <sstream>
@@ -17,32 +17,34 @@ namespace {
 
 constexpr int kRequests = 200;
 
-std::string LongRequest() {
+// JSON's escapes are what parsing and writing a body cost, and code is full of them.
+constexpr std::string_view kProse =
+    "The model is told what the worker has done so far, and asked what is next. ";
+constexpr std::string_view kCode = "  if (name == \"a line of code\") return Call(name, 1);\n";
+
+std::string LongRequest(std::string_view line) {
   Json request = AnthropicSample().stream_request;
   request["model"] = "claude-sonnet-4-5";
   while (request.dump().size() < 200'000) {
     std::string text = std::to_string(request["messages"].size());
-    while (text.size() < 2000) text += "  if (name == \"a line of code\") return Call(name, 1);\n";
+    while (text.size() < 2000) text += line;
     const Json block = {{"type", "text"}, {"text", text}};
     request["messages"].push_back({{"role", "user"}, {"content", Json::array({block})}});
   }
   return request.dump();
 }
 
-// One curl, on one connection, with a pause between requests as between a model's turns.
-std::string TimeRequests(std::vector<std::string> prefix) {
+std::string TimeRequests(std::string_view line, std::vector<std::string> prefix) {
   const TempDirectory scratch;
   // On a real disk, where a sync has a cost.
   const TempDirectory state(BuildDirectory());
   Upstream upstream;
   upstream.AlwaysStream(AnthropicSample().AllEvents());
-  Put(scratch / "work/request.json", LongRequest());
-  Put(scratch / "gateway.toml", "gateway.provider = 'anthropic'\nlimits.spend_usd = 1000\n");
-  const std::string curl = fmt::format(
-      R"(curl -fsS --rate 50/s -o /dev/null -w '%{{time_total}}\n' --data-binary @request.json )"
-      R"("$ANTHROPIC_BASE_URL/v1/messages?[1-{}]")",
-      kRequests);
-  prefix.insert(prefix.end(), {"sh", "-c", curl});
+  Put(scratch / "work/request.json", LongRequest(line));
+  Put(scratch / "work/first_byte.py", Get(SourceDirectory() / "bench/first_byte.py"));
+  Put(scratch / "gateway.toml", "gateway.provider = 'anthropic'\n");
+  prefix.insert(prefix.end(),
+                {"python3", "first_byte.py", "request.json", std::to_string(kRequests)});
   return Must(RunSubprocess({.argv = prefix,
                              .environment = {{"PATH", "/usr/bin:/bin"},
                                              {"HOME", scratch / "home"},
@@ -53,8 +55,13 @@ std::string TimeRequests(std::vector<std::string> prefix) {
       .out;
 }
 
-void ModelRequest(benchmark::State& state, const std::vector<std::string>& prefix) {
-  std::istringstream report(TimeRequests(prefix));
+enum class Way { kDirect, kGateway, kCapped };
+
+void FirstByte(benchmark::State& state, Way way, std::string_view line) {
+  std::vector<std::string> prefix;
+  if (way != Way::kDirect) prefix = {CordonProgram(), "exec", "-p", "../gateway.toml", "--"};
+  if (way == Way::kCapped) prefix.insert(prefix.end() - 1, {"--spend", "1000"});
+  std::istringstream report(TimeRequests(line, prefix));
   std::vector<double> seconds{std::istream_iterator<double>(report), {}};
   if (seconds.size() != kRequests) {
     state.SkipWithError("a request failed");
@@ -67,11 +74,16 @@ void ModelRequest(benchmark::State& state, const std::vector<std::string>& prefi
   state.counters["min_ms"] = 1e3 * seconds.front();
 }
 
-BENCHMARK_CAPTURE(ModelRequest, direct, {})->Iterations(kRequests)->UseManualTime();
-BENCHMARK_CAPTURE(ModelRequest, gateway,
-                  {CordonProgram(), "exec", "-p", "exec", "-p", "../gateway.toml", "--"})
-    ->Iterations(kRequests)
-    ->UseManualTime();
+void EachRequest(benchmark::internal::Benchmark* timed) {
+  timed->Iterations(kRequests)->UseManualTime();
+}
+
+BENCHMARK_CAPTURE(FirstByte, prose_direct, Way::kDirect, kProse)->Apply(EachRequest);
+BENCHMARK_CAPTURE(FirstByte, prose_gateway, Way::kGateway, kProse)->Apply(EachRequest);
+BENCHMARK_CAPTURE(FirstByte, prose_capped, Way::kCapped, kProse)->Apply(EachRequest);
+BENCHMARK_CAPTURE(FirstByte, code_direct, Way::kDirect, kCode)->Apply(EachRequest);
+BENCHMARK_CAPTURE(FirstByte, code_gateway, Way::kGateway, kCode)->Apply(EachRequest);
+BENCHMARK_CAPTURE(FirstByte, code_capped, Way::kCapped, kCode)->Apply(EachRequest);
 
 }  // namespace
 }  // namespace cordon::test
