@@ -50,7 +50,8 @@ Result<Json> LaunchOptions::Overrides() const {
 
 Result<std::optional<supervisor::RunPlan>> LaunchOptions::Plan(
     supervisor::Task task, const Environment& environment) const {
-  profile::Selection selection{profiles_, CORDON_TRY(Overrides())};
+  profile::Selection selection{profiles_};
+  selection.overrides = CORDON_TRY(Overrides());
   if (selection.names.empty()) selection.names = {"exec"};
   // Planned where we stand first, so that bad input leaves no new worktree behind.
   supervisor::RunPlan plan = CORDON_TRY(

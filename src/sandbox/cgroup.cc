@@ -96,8 +96,8 @@ Status Cgroup::Impose(const Limits& limits) {
 }
 
 Result<Attached> Cgroup::ReadBack(const char* file) const {
-  return Attached{"cgroup v2",
-                  fmt::format("{} is {}", path_ / file, CORDON_TRY(ReadSetting(fd(), file)))};
+  const std::string value = CORDON_TRY(ReadSetting(fd(), file));
+  return Attached{"cgroup v2", fmt::format("{} is {}", path_ / file, value)};
 }
 
 bool Cgroup::RanOutOfMemory() const {

@@ -77,7 +77,8 @@ Result<Attached> Unshare(int proc, int flag, const char* name) {
   if (::unshare(flag) != 0) {
     return Failure(ExplainRefusal(FailErrno("cannot make a {} namespace", name).value()));
   }
-  return Attached{"unshare", CORDON_TRY(NamespaceId(proc, name))};
+  std::string id = CORDON_TRY(NamespaceId(proc, name));
+  return Attached{"unshare", std::move(id)};
 }
 
 Result<Attached> UnshareMounts(int proc) {
@@ -99,7 +100,8 @@ Result<Attached> UnshareHostname(int proc, const std::string& hostname) {
 
 Result<Attached> CheckPidNamespace(int proc) {
   if (::getpid() != 1) return Fail("the pid namespace is still the host's");
-  return Attached{"clone3, with Cordon's own pid 1", CORDON_TRY(NamespaceId(proc, "pid"))};
+  std::string id = CORDON_TRY(NamespaceId(proc, "pid"));
+  return Attached{"clone3, with Cordon's own pid 1", std::move(id)};
 }
 
 Result<Attached> NestUserNamespace(int proc, Ids ids) {

@@ -93,8 +93,9 @@ void Streams::GiveBackUnreadInput() const {
 
 Status Streams::Start(Fd master) {
   if (terminal_) {
-    routes_.push_back({Pump::Flow::kFromWorker, CORDON_TRY(Duplicate(master.get())),
-                       CORDON_TRY(Duplicate(terminal_->screen()))});
+    Fd output = CORDON_TRY(Duplicate(master.get()));
+    Fd screen = CORDON_TRY(Duplicate(terminal_->screen()));
+    routes_.push_back({Pump::Flow::kFromWorker, std::move(output), std::move(screen)});
     if (keyboard_) {
       Fd pty = CORDON_TRY(Duplicate(master.get()));
       routes_.push_back({Pump::Flow::kKeyboard, std::move(keyboard_), std::move(pty)});

@@ -239,7 +239,8 @@ Result<Suspicions> FindSuspects(Tree& tree, const Manifest& manifest,
     if (protection.IsExempt(path) || (now && IsInert(tree, path, *now, found, manifest))) continue;
     suspects.push_back({path, now});
   }
-  return Suspicions{std::move(suspects), CORDON_TRY(FindNewlyLinked(tree, found, inventory))};
+  auto linked = CORDON_TRY(FindNewlyLinked(tree, found, inventory));
+  return Suspicions{std::move(suspects), std::move(linked)};
 }
 
 bool IsWhole(const SavedFile& file) {

@@ -51,8 +51,9 @@ bool Work::Changed(const Checkout& checkout) const {
 }
 
 Result<Work> ReadWork(Tree& view, const Checkout& checkout, const Path& launch_index) {
+  auto refs = CORDON_TRY(ReadRefs(view));
   Work work{.launch_refs = LaunchRefs(checkout),
-            .refs = CORDON_TRY(ReadRefs(view)),
+            .refs = std::move(refs),
             .head = ReadRefFile(view, "HEAD"),
             .loose_ends = ReadLooseEnds(view),
             .rebasing = view.Stat("rebase-merge") || view.Stat("rebase-apply"),

@@ -122,10 +122,11 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
 
   // A worker that may change nothing must not reach later workers through their cache either.
   const bool cached = profile.filesystem.cache && !profile.worktree.writable.empty();
+  Environment environment = CORDON_TRY(host::WorkerVariables(
+      profile, request.environment, host::OwnVariables(visibility, request, cached)));
   Plan plan{
       .argv = request.argv,
-      .environment = CORDON_TRY(host::WorkerVariables(
-          profile, request.environment, host::OwnVariables(visibility, request, cached))),
+      .environment = std::move(environment),
       .cwd = request.cwd,
       .home = kWorkerHome,
       .uid = host::WorkerId(::geteuid()),

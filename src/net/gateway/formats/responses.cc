@@ -14,15 +14,17 @@ void VetTools(Draft& draft, Node& holder, std::string_view where);
 
 std::string ProviderToolName(Draft& draft, Node& tool, std::string_view where) {
   const std::string_view type = TextAt(tool, {"type"});
-  if (type == "namespace") VetTools(draft, tool, where);
+  if (type == "namespace") {
+    VetTools(draft, tool, where);  // which can move the text that `type` refers to
+    return "";
+  }
   if (type == "tool_search" && TextAt(tool, {"execution"}) != "client") {
     draft.needs.provider_tools = true;
   }
   if (type == "shell" && IsOneOf(TextAt(tool, {"environment", "type"}), {"", "local"})) return "";
   if (type.starts_with("web_search")) return "web_search";
-  const bool local =
-      IsOneOf(type, {"", "function", "custom", "namespace", "tool_search", "computer",
-                     "computer_use_preview", "local_shell", "apply_patch"});
+  const bool local = IsOneOf(type, {"", "function", "custom", "tool_search", "computer",
+                                    "computer_use_preview", "local_shell", "apply_patch"});
   return local ? "" : std::string(type);
 }
 
