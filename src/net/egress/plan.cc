@@ -40,7 +40,7 @@ bool PlanRemoteHosts(const AllowList& allow, EgressPlan& plan) {
     if (IpAddress::Parse(entry.host)) plan.remote_addresses.push_back(entry.host);
   }
   if (ports.empty()) return false;
-  // The web's ports and ssh's always, so that a refusal there is on record and not only the kernel's.
+  // These ports always, so that a refusal of ssh or the web is on record and not only the kernel's.
   ports.insert({22, 80, 443});
   for (const std::uint16_t port : ports) {
     plan.listeners.push_back(
