@@ -198,13 +198,20 @@ TEST_F(Repositories, ManyRunsLandAtOnce) {
 }
 
 TEST_F(Repositories, ARunThatChangesNothingStartsNoGit) {
-  Put(scratch / "bin/git",
-      fmt::format("#!/bin/sh\n[ -d {0} ] && touch {0}/ran\nexec /usr/bin/git \"$@\"\n", state),
+  // Cordon prefers the system's git, so the spy takes its place. The state is absent in a sandbox.
+  Put(scratch / "spy",
+      fmt::format("#!/bin/sh\n[ -d {0} ] && touch {0}/ran\nexec {1}/git \"$@\"\n", state,
+                  Sh("git --exec-path")),
       0755);
-  environment["PATH"] = fmt::format("{}:{}", scratch / "bin", environment["PATH"]);
-  Work("touch README.md && /usr/bin/git status", "[filesystem]\nhide = ['src']");
+  const auto spied = [&](std::string_view profile, std::string_view script) {
+    Sh(
+        fmt::format("unshare -c --keep-caps -m sh -c "
+                    "'mount --bind {} /usr/bin/git && {} exec -p {} -- sh -c \"{}\"'",
+                    scratch / "spy", CordonProgram(), SaveProfile(profile), script));
+  };
+  spied("[filesystem]\nhide = ['src']", "touch README.md && git status");
   EXPECT_FALSE(exists(state / "ran"));
-  Work("/usr/bin/git commit -q --allow-empty -m mine");
+  spied("", "git commit -q --allow-empty -m mine");
   EXPECT_TRUE(exists(state / "ran"));
 }
 
