@@ -19,6 +19,13 @@ foreach(file IN LISTS files)
   file(READ ${file} text)
   string(APPEND entries "{\"${name}\"sv, ${preset}, \"${digest}\"sv, R\"toml(${text})toml\"sv},\n")
 endforeach()
+file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/profiles/harnesses/plugins/*.mjs)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+foreach(file IN LISTS files)
+  cmake_path(GET file FILENAME name)
+  file(READ ${file} text)
+  string(APPEND plugins "{\"${name}\"sv, R\"plugin(${text})plugin\"sv},\n")
+endforeach()
 file(CONFIGURE OUTPUT generated/embedded.cc CONTENT [[
 #include "embedded.h"
 namespace cordon::profile {
@@ -26,6 +33,9 @@ using std::string_view_literals::operator""sv;
 constexpr Embedded kEmbedded[] = {
 @entries@};
 std::span<const Embedded> EmbeddedProfiles() { return kEmbedded; }
+constexpr EmbeddedPlugin kPlugins[] = {
+@plugins@};
+std::span<const EmbeddedPlugin> EmbeddedPlugins() { return kPlugins; }
 }
 ]] @ONLY)
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated/embedded.cc)

@@ -13,7 +13,14 @@ struct Embedded {
   std::string_view text;
 };
 
-// The build writes the definition.
+// A program that a harness loads in place of a command hook, from profiles/harnesses/plugins/.
+struct EmbeddedPlugin {
+  std::string_view name;
+  std::string_view text;
+};
+
+// The build writes the definitions.
 std::span<const Embedded> EmbeddedProfiles();
+std::span<const EmbeddedPlugin> EmbeddedPlugins();
 
 }  // namespace cordon::profile

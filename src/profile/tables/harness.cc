@@ -26,8 +26,20 @@ void ReadNamedTables(Table& table, std::string_view key, Map& out, const Reader&
   }
 }
 
+std::string_view PluginText(const Value& name) {
+  const auto all = EmbeddedPlugins();
+  const auto found = std::ranges::find(all, name.Text(), &EmbeddedPlugin::name);
+  if (found != all.end()) return found->text;
+  name.Reject("names no plugin that Cordon ships: give the file's `text` instead");
+  return {};
+}
+
 void ReadHarnessFile(Table& table, HarnessFile& file) {
   int formats = 0;
+  if (const std::optional<Value> plugin = table.Find("plugin")) {
+    file.content = PluginText(*plugin);
+    ++formats;
+  }
   for (const FileFormat format : {FileFormat::kText, FileFormat::kJson, FileFormat::kToml}) {
     if (!table.Read(Name(format), file.content)) continue;
     file.format = format;
