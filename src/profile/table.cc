@@ -14,7 +14,8 @@ namespace cordon::profile {
 
 void Value::Reject(std::string_view complaint) const {
   if (reading_->error) return;
-  const std::string subject = name_.empty() ? "the profile" : fmt::format("`{}`", name_);
+  const std::string subject =
+      name_.empty() ? std::string(reading_->document) : fmt::format("`{}`", name_);
   reading_->error = Error{fmt::format("{}: {} {}", Place(), subject, complaint)};
 }
 

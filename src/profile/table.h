@@ -23,6 +23,7 @@ namespace cordon::profile {
 
 // What reading a whole document yields besides its values.
 struct Reading {
+  std::string_view document = "the profile";
   std::optional<Error> error;
   std::vector<std::string> secrets;
 };
