@@ -6,10 +6,10 @@
 #include <fmt/format.h>
 
 #include "cordon/base/text.h"
+#include "cordon/harness/program.h"
 #include "extra_arguments.h"
 #include "instructions.h"
 #include "placeholders.h"
-#include "program.h"
 #include "recipe.h"
 
 namespace cordon::harness {

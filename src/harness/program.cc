@@ -1,4 +1,4 @@
-#include "program.h"
+#include "cordon/harness/program.h"
 
 #include <unistd.h>
 
@@ -72,7 +72,8 @@ Result<Path> Locate(const profile::Profile& profile, const LaunchRequest& reques
       const auto found = FindOnPath(harness.program, {{"PATH", std::string(entry)}});
       if (found && !IsUntrusted(*found, writable)) return *found;
     }
-    return Fail("`{}` is not on PATH: {}", harness.program, InstallAdvice(harness));
+    return Failure(Error{
+        fmt::format("`{}` is not on PATH: {}", harness.program, InstallAdvice(harness)), ENOENT});
   }
   Path path = request.worktree / InHome(harness.program, Lookup(request.host_environment, "HOME"));
   if (::access(path.c_str(), X_OK) != 0) return FailErrno("cannot run the harness {}", path);
