@@ -13,13 +13,13 @@
 namespace cordon::cli {
 namespace {
 
-Result<double> ParseDollars(std::string_view text) {
+Result<double> ParseDollars(std::string_view option, std::string_view text) {
   const std::string_view number = text.substr(text.starts_with('$') ? 1 : 0);
   const char* const last = std::to_address(number.end());
   double dollars = 0;
   const auto [end, error] = std::from_chars(std::to_address(number.begin()), last, dollars);
   if (error != std::errc() || end != last || !std::isfinite(dollars)) {
-    return Fail("--spend: \"{}\" is not an amount of dollars such as 5 or 0.50", text);
+    return Fail("{}: \"{}\" is not an amount of dollars such as 5 or 0.50", option, text);
   }
   return dollars;
 }
@@ -37,6 +37,8 @@ LaunchOptions::LaunchOptions(Arguments& arguments, const std::string& profile_he
   arguments.Option("--allow", "HOST", allow_, "Add to [network] allow; may be repeated");
   arguments.Option("--time", "DURATION", time_, "Override [limits] time, as in 30m");
   arguments.Option("--spend", "USD", spend_, "Override [limits] spend_usd");
+  arguments.Option("--daily-budget", "NAME=USD", daily_budgets_,
+                   "Set [limits] daily_usd.NAME, which runs share; may be repeated");
 }
 
 Result<Json> LaunchOptions::Overrides() const {
@@ -44,7 +46,15 @@ Result<Json> LaunchOptions::Overrides() const {
   if (!model_.empty()) overrides["harness"]["model"] = model_;
   if (!allow_.empty()) overrides["network"]["allow"] = allow_;
   if (!time_.empty()) overrides["limits"]["time"] = time_;
-  if (!spend_.empty()) overrides["limits"]["spend_usd"] = CORDON_TRY(ParseDollars(spend_));
+  if (!spend_.empty()) {
+    overrides["limits"]["spend_usd"] = CORDON_TRY(ParseDollars("--spend", spend_));
+  }
+  for (const std::string& budget : daily_budgets_) {
+    const std::size_t equals = budget.find('=');
+    if (equals == std::string::npos) return Fail("--daily-budget takes NAME=USD, as in nightly=20");
+    overrides["limits"]["daily_usd"][budget.substr(0, equals)] =
+        CORDON_TRY(ParseDollars("--daily-budget", budget.substr(equals + 1)));
+  }
   return overrides;
 }
 

@@ -35,6 +35,7 @@ class LaunchOptions {
   std::vector<std::string> allow_;
   std::string time_;
   std::string spend_;
+  std::vector<std::string> daily_budgets_;
 };
 
 void PrintSummary(const journal::RunDigest& digest, const Environment& environment);

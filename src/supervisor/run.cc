@@ -86,6 +86,8 @@ class Launcher {
         net::Engines::Start(io_, plan_.profile, plan_.request.environment, plan_.untrusted));
     step_ = "published_ports";
     std::vector<Fd> published = CORDON_TRY(net::OpenPublishedPorts(plan_.egress));
+    step_ = "spend_cap";
+    std::vector<Fd> ledgers = CORDON_TRY(net::OpenSharedLedgers(plan_.gateway));
     step_ = "ask";
     Fd steering = CORDON_TRY(ListenForSteering(plan_.state, plan_.run.id));
     step_ = "journal";
@@ -101,8 +103,8 @@ class Launcher {
 
     step_ = "sandbox";
     return Session({plan_, progress, io_, writer_, keeper_, *engines, box, streams_.get(),
-                    std::move(ready), std::move(signals), std::move(steering),
-                    std::move(published)})
+                    std::move(ready), std::move(signals), std::move(steering), std::move(published),
+                    std::move(ledgers)})
         .Run();
   }
 

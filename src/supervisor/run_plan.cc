@@ -117,7 +117,8 @@ Result<RunPlan> PlanRun(RunRequest request) {
 
   const bool hooked = std::holds_alternative<HarnessTask>(request.task);
   net::GatewayPlan gateway = CORDON_TRY(
-      net::PlanGateway(profile, environment, hooked && profile.harness.hook.model_call_ids));
+      net::PlanGateway(profile, environment, hooked && profile.harness.hook.model_call_ids,
+                       net::WithDailyBudgets(request.budgets, profile.limits, state.path())));
   std::optional<harness::Launch> launch =
       CORDON_TRY(PlanHarness(request, profile, tree.root, untrusted, gateway.placeholder_key));
 

@@ -85,7 +85,7 @@ Session::Session(Parts parts)
 
 Result<journal::Ending> Session::Run() {
   if (Fd listener = TakeListener(kGatewayListener)) {
-    gateway_.emplace(parts_.io, parts_.plan.gateway, std::move(listener),
+    gateway_.emplace(parts_.io, parts_.plan.gateway, std::move(listener), std::move(parts_.ledgers),
                      static_cast<net::Overseer&>(*this));
     // A plain command has no hooks to wait for.
     if (!parts_.plan.launch) gateway_->Open();

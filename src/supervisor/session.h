@@ -40,6 +40,7 @@ class Session final : private net::Overseer {
     Fd signals;
     Fd steering;
     std::vector<Fd> published;
+    std::vector<Fd> ledgers;
   };
 
   explicit Session(Parts parts);

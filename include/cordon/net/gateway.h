@@ -8,6 +8,7 @@
 #include "cordon/base/environment.h"
 #include "cordon/base/fd.h"
 #include "cordon/net/overseer.h"
+#include "cordon/net/shared_budget.h"
 #include "cordon/profile/profile.h"
 
 namespace boost::asio {
@@ -35,16 +36,25 @@ struct GatewayPlan {
   std::shared_ptr<const GatewaySettings> settings;
 };
 
+// `budgets`, and after them those that `limits` names, whose ledgers are in the state directory.
+std::vector<SharedBudget> WithDailyBudgets(std::vector<SharedBudget> budgets,
+                                           const profile::Limits& limits, const Path& state);
+
 // Finds the endpoint and the credential. With no provider in the profile, it only lists controls.
 // It reads every file that the gateway needs, apart from the system's.
 Result<GatewayPlan> PlanGateway(const profile::Profile& profile, const Environment& environment,
-                                bool call_ids_match);
+                                bool call_ids_match, std::vector<SharedBudget> shared = {});
+
+// Call before the supervisor confines itself, and after it forks: a run counts as alive for as long
+// as any copy of these is open.
+Result<std::vector<Fd>> OpenSharedLedgers(const GatewayPlan& plan);
 
 // Serves the worker's model requests and holds the key.
 class Gateway {
  public:
   // `plan` must be enabled.
-  Gateway(boost::asio::io_context& io, const GatewayPlan& plan, Fd listener, Overseer& overseer);
+  Gateway(boost::asio::io_context& io, const GatewayPlan& plan, Fd listener,
+          std::vector<Fd> ledgers, Overseer& overseer);
   Gateway(const Gateway&) = delete;
   Gateway& operator=(const Gateway&) = delete;
   ~Gateway();

@@ -40,6 +40,8 @@ struct Network {
   // The worker's ports that the host can reach, on loopback.
   std::vector<std::uint16_t> publish;
   std::vector<Registry> registries;
+  // Whether the upstream proxy's own rules may decide which addresses a wildcard reaches.
+  bool trust_proxy = false;
 };
 
 }  // namespace cordon::profile

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,7 @@ struct Limits {
   std::optional<std::uint64_t> scratch;  // the private home, /tmp and /dev/shm together
   std::optional<std::uint64_t> tool_calls;
   std::optional<double> spend_usd;
+  std::map<std::string, double> daily_usd;         // by the budget's name
   std::uint64_t journal = std::uint64_t{1} << 30;  // bytes, past which the run is stopped
 };
 

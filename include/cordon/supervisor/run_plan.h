@@ -36,6 +36,8 @@ struct RunRequest {
   // Where the worker starts. Its worktree is the one that holds this directory.
   Path directory;
   Environment environment;
+  // Ceilings that this run shares with others, besides the profile's daily budgets.
+  std::vector<net::SharedBudget> budgets;
 };
 
 // Everything about a run that can be settled before anything is made or started.

@@ -3,6 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string_view>
+#include <vector>
+
+#include "gateway/shared_account.h"
 
 namespace cordon::net {
 
@@ -23,23 +27,45 @@ struct Reservation {
   double usd = 0;
 };
 
-// A ceiling on spend. What has been charged plus what is reserved never passes it.
+// How one ceiling stands.
+struct Balance {
+  std::string_view name;
+  std::string_view setting;
+  double cap = 0;
+  double charged = 0;
+  double reserved = 0;
+
+  double available() const { return cap - charged - reserved; }
+};
+
+// Why a request has no reservation. With neither of these, it may fit once others have settled.
+struct Shortfall {
+  std::optional<Balance> exhausted;
+  std::optional<Error> failure;
+};
+
+// The ceilings on a run's spend: its own, and those that it shares. What has been charged plus what
+// is reserved never passes any of them.
 class Budget {
  public:
-  explicit Budget(std::optional<double> cap) : cap_(cap) {}
+  explicit Budget(std::optional<double> cap, std::vector<SharedAccount> shared = {})
+      : cap_(cap), shared_(std::move(shared)) {}
 
-  // Nothing when the request does not fit now. It may fit later unless the budget is idle.
-  std::optional<Reservation> Reserve(const Demand& demand);
+  tl::expected<Reservation, Shortfall> Reserve(const Demand& demand);
   void Settle(const Reservation& reservation, double charged);
+  // Makes the shared reservations durable. May run on another thread.
+  Status Sync() const;
 
-  bool IsIdle() const { return open_ == 0; }
+  // These two are about the run's own cap.
   bool IsSpent() const { return cap_ && charged_ >= *cap_; }
   double charged() const { return charged_; }
 
  private:
-  std::optional<std::uint64_t> TokensFor(const Demand& demand) const;
+  Result<std::vector<Balance>> Balances() const;
+  Result<bool> ClaimShared();
 
   std::optional<double> cap_;
+  std::vector<SharedAccount> shared_;
   double charged_ = 0;
   double reserved_ = 0;
   std::size_t open_ = 0;

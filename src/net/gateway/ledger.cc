@@ -59,7 +59,28 @@ void PutUnlessEmpty(Json& object, const char* key, std::string_view text) {
   if (!text.empty()) object[key] = Abbreviate(text, kMaxRecordedError);
 }
 
+std::vector<SharedAccount> AccountsIn(const std::vector<SharedBudget>& budgets,
+                                      std::vector<Fd> ledgers) {
+  std::vector<SharedAccount> accounts;
+  accounts.reserve(budgets.size());
+  for (std::size_t i = 0; i < budgets.size(); ++i) {
+    accounts.emplace_back(budgets[i], std::move(ledgers.at(i)));
+  }
+  return accounts;
+}
+
 }  // namespace
+
+Refusal LedgerFailure(const Error& error) {
+  return {
+      .trouble = Trouble::kForbidden,
+      .rule = "spend-cap",
+      .reason = error.message,
+      .stop = journal::Cause{.code = journal::CauseCode::kControlFailed, .control = "spend_cap"}};
+}
+
+Ledger::Ledger(const GatewaySettings& settings, std::vector<Fd> shared)
+    : settings_(settings), budget_(settings.cap, AccountsIn(settings.shared, std::move(shared))) {}
 
 tl::expected<std::unique_ptr<Turn>, Refusal> Ledger::Examine(Route route,
                                                              std::string_view body) const {
@@ -70,7 +91,7 @@ tl::expected<std::unique_ptr<Turn>, Refusal> Ledger::Examine(Route route,
   }
   const profile::Gateway& profile = settings_.profile;
   auto turn = std::make_unique<Turn>(std::move(route),
-                                     Draft(*std::move(parsed), profile, settings_.cap.has_value()));
+                                     Draft(*std::move(parsed), profile, settings_.capped()));
   Draft& draft = turn->draft;
   turn->redactions = settings_.redactor.Apply(draft.body);
   Identify(draft, turn->route);
@@ -95,7 +116,7 @@ std::optional<Refusal> Ledger::Price(Turn& turn) const {
   if (turn.route.billing == Billing::kFree) return std::nullopt;
   const Draft& draft = turn.draft;
   if (draft.needs.unpriced.empty()) turn.tariff = FindTariff(settings_.profile.prices, draft.model);
-  if (!settings_.cap) return std::nullopt;
+  if (!settings_.capped()) return std::nullopt;
   if (turn.tariff) {
     turn.prefixes = ListPrefixes(draft, *turn.route.format);
     return std::nullopt;
@@ -123,7 +144,7 @@ std::optional<std::string> Ledger::FindBypass(const Turn& turn, const Overseer& 
   return std::nullopt;
 }
 
-bool Ledger::Reserve(Turn& turn) {
+tl::expected<bool, Refusal> Ledger::Reserve(Turn& turn) {
   if (turn.tariff) {
     const std::uint64_t prompt =
         estimator_.Prompt(turn.draft.needs, turn.text.size(), turn.prefixes);
@@ -133,7 +154,12 @@ bool Ledger::Reserve(Turn& turn) {
     }
   }
   const auto reservation = budget_.Reserve(turn.demand);
-  if (!reservation) return false;
+  if (!reservation) {
+    const auto& [exhausted, failure] = reservation.error();
+    if (exhausted) return tl::unexpected(Exhaustion(turn, *exhausted));
+    if (failure) return tl::unexpected(LedgerFailure(*failure));
+    return false;
+  }
   turn.reservation = *reservation;
   if (WasLowered(turn)) {
     turn.route.format->limit_output(turn.draft, reservation->tokens);
@@ -142,15 +168,14 @@ bool Ledger::Reserve(Turn& turn) {
   return true;
 }
 
-std::optional<Refusal> Ledger::Exhaustion(const Turn& turn) const {
-  if (!budget_.IsIdle()) return std::nullopt;
+Refusal Ledger::Exhaustion(const Turn& turn, const Balance& balance) const {
   const double needed = turn.demand.Cost(turn.demand.least);
-  std::string reason = fmt::format(
-      "the spend cap of ${} is reached: ${:.4f} is spent, and the next request could cost ${:.4f}",
-      *settings_.cap, budget_.charged(), needed);
+  std::string reason =
+      fmt::format("{} of ${} is reached: ${:.4f} is spent, and the next request could cost ${:.4f}",
+                  balance.name, balance.cap, balance.charged, needed);
   if (!settings_.endpoint.takes_output_limit) reason += ", as this endpoint takes no output limit";
-  return Refusal{Trouble::kOutOfBudget, "spend-cap", std::move(reason),
-                 fmt::format("[limits] spend_usd = {:.2f}", budget_.charged() + needed + 0.005)};
+  return {Trouble::kOutOfBudget, "spend-cap", std::move(reason),
+          fmt::format("{} = {:.2f}", balance.setting, balance.charged + needed + 0.005)};
 }
 
 Json Ledger::Describe(const Turn& turn) const {

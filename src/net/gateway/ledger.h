@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_set>
+#include <vector>
 
 #include "cordon/net/overseer.h"
 #include "gateway/estimator.h"
@@ -14,10 +15,14 @@
 
 namespace cordon::net {
 
-// Judges a run's model requests and keeps their account. It does no input or output.
+// For a shared budget that cannot be read or written.
+Refusal LedgerFailure(const Error& error);
+
+// Judges a run's model requests and keeps their account.
 class Ledger {
  public:
-  explicit Ledger(const GatewaySettings& settings) : settings_(settings), budget_(settings.cap) {}
+  // `shared` has the open ledger of each of the shared budgets.
+  Ledger(const GatewaySettings& settings, std::vector<Fd> shared);
 
   // Parses, redacts, vets and prices a request. What is sent later is written out from what was
   // parsed here, so the provider cannot read it differently.
@@ -26,10 +31,9 @@ class Ledger {
   // The id of a call that this run's model proposed, and that ran with no leave from `overseer`.
   std::optional<std::string> FindBypass(const Turn& turn, const Overseer& overseer) const;
 
-  // Sets the turn's reservation, and lowers its output limit to match.
-  bool Reserve(Turn& turn);
-  // Why a turn for which Reserve failed is refused. Nothing if it may yet fit, and should wait.
-  std::optional<Refusal> Exhaustion(const Turn& turn) const;
+  // Sets the turn's reservation, and lowers its output limit to match. False if the turn may yet
+  // fit, and should wait.
+  tl::expected<bool, Refusal> Reserve(Turn& turn);
 
   // The `input` of the turn's decision.
   Json Describe(const Turn& turn) const;
@@ -37,11 +41,12 @@ class Ledger {
   // Charges a reserved turn, and returns its record.
   journal::Record Settle(const Turn& turn);
 
-  bool IsSpent() const { return budget_.IsSpent(); }
+  const Budget& budget() const { return budget_; }
   bool last_reply_cut_short() const { return last_reply_cut_short_; }
 
  private:
   std::optional<Refusal> Price(Turn& turn) const;
+  Refusal Exhaustion(const Turn& turn, const Balance& balance) const;
   void Remember(const Turn& turn, const Digest& digest);
 
   const GatewaySettings& settings_;

@@ -5,6 +5,7 @@
 #include "cordon/base/text.h"
 #include "cordon/net/gateway.h"
 #include "gateway/settings.h"
+#include "gateway/shared_account.h"
 
 namespace cordon::net {
 namespace {
@@ -16,6 +17,16 @@ journal::Control GatewayControl(std::string name, std::string mechanism, std::st
   return {std::move(name), state, std::move(mechanism), std::move(detail)};
 }
 
+std::string DescribeCeilings(const GatewaySettings& settings) {
+  std::vector<std::string> clauses;
+  if (settings.cap) clauses.push_back(fmt::format("${}", *settings.cap));
+  for (const SharedBudget& budget : settings.shared) {
+    clauses.push_back(fmt::format("{} of ${}", budget.name, budget.usd));
+  }
+  if (settings.capped() && settings.endpoint.subscription) clauses.emplace_back("notional");
+  return Join(clauses, ", ");
+}
+
 std::vector<journal::Control> ListGatewayControls(const GatewaySettings* settings) {
   std::string endpoint;
   std::string cap;
@@ -25,10 +36,9 @@ std::vector<journal::Control> ListGatewayControls(const GatewaySettings* setting
   std::string hooks;
   if (settings != nullptr) {
     const profile::Gateway& profile = settings->profile;
-    const bool notional = settings->endpoint.subscription;
     endpoint = fmt::format("{}, with the credential from {}", settings->endpoint.base.Origin(),
                            settings->endpoint.source);
-    if (settings->cap) cap = fmt::format("${}{}", *settings->cap, notional ? ", notional" : "");
+    cap = DescribeCeilings(*settings);
     models = Join(profile.models, ", ");
     if (profile.record) record = "every request and reply";
     if (!profile.redact.empty()) redaction = fmt::format("patterns: {}", profile.redact.size());
@@ -59,11 +69,14 @@ Result<std::string> MakePlaceholderKey() {
   return "cordon-placeholder-" + Hex(random);
 }
 
-Status RequireNothingOfGateway(const profile::Profile& profile) {
+Status RequireNothingOfGateway(const profile::Profile& profile, bool shares_budget) {
   const profile::Gateway& gateway = profile.gateway;
   const char* asked = nullptr;
   if (!gateway.redact.empty()) asked = "redaction";
   if (!gateway.models.empty()) asked = "a list of models";
+  // A plain command with no gateway has no key, so it can spend nothing of what it is offered.
+  if (shares_budget && !profile.harness.name.empty()) asked = "a shared budget";
+  if (!profile.limits.daily_usd.empty()) asked = "a daily budget";
   if (profile.limits.spend_usd) asked = "a spend cap";
   if (asked == nullptr) return {};
   return Fail(
@@ -74,11 +87,23 @@ Status RequireNothingOfGateway(const profile::Profile& profile) {
 
 }  // namespace
 
+std::vector<SharedBudget> WithDailyBudgets(std::vector<SharedBudget> budgets,
+                                           const profile::Limits& limits, const Path& state) {
+  for (const auto& [name, usd] : limits.daily_usd) {
+    budgets.push_back({.name = fmt::format("the daily budget \"{}\"", name),
+                       .ledger = state / "budgets" / ("daily-" + name),
+                       .usd = usd,
+                       .daily = true,
+                       .setting = "[limits] daily_usd." + name});
+  }
+  return budgets;
+}
+
 Result<GatewayPlan> PlanGateway(const profile::Profile& profile, const Environment& environment,
-                                bool call_ids_match) {
+                                bool call_ids_match, std::vector<SharedBudget> shared) {
   const profile::Provider provider = profile.gateway.provider;
   if (provider == profile::Provider::kNone) {
-    CORDON_TRY(RequireNothingOfGateway(profile));
+    CORDON_TRY(RequireNothingOfGateway(profile, !shared.empty()));
     return GatewayPlan{.controls = ListGatewayControls(nullptr)};
   }
 
@@ -86,6 +111,7 @@ Result<GatewayPlan> PlanGateway(const profile::Profile& profile, const Environme
   auto settings = std::make_shared<GatewaySettings>();
   settings->profile = profile.gateway;
   settings->cap = profile.limits.spend_usd;
+  settings->shared = std::move(shared);
   settings->endpoint = CORDON_TRY(FindEndpoint(profile, environment));
   settings->outbound = CORDON_TRY(ReadOutboundSettings(environment));
   settings->redactor = CORDON_TRY(Redactor::Compile(profile.gateway.redact));
@@ -103,6 +129,15 @@ Result<GatewayPlan> PlanGateway(const profile::Profile& profile, const Environme
   plan.controls = ListGatewayControls(settings.get());
   plan.settings = std::move(settings);
   return plan;
+}
+
+Result<std::vector<Fd>> OpenSharedLedgers(const GatewayPlan& plan) {
+  std::vector<Fd> ledgers;
+  if (!plan.enabled()) return ledgers;
+  for (const SharedBudget& budget : plan.settings->shared) {
+    ledgers.push_back(CORDON_TRY(OpenSharedLedger(budget)));
+  }
+  return ledgers;
 }
 
 }  // namespace cordon::net

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
+
+#include "cordon/journal/records.h"
 
 namespace cordon::net {
 
@@ -20,7 +23,8 @@ struct Refusal {
   Trouble trouble = Trouble::kInvalid;
   std::string rule;
   std::string reason;
-  std::string remedy;  // the profile line that would permit the request
+  std::string remedy;                  // the profile line that would permit the request
+  std::optional<journal::Cause> stop;  // when a control has failed, and the run must end
 };
 
 }  // namespace cordon::net

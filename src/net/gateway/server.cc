@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <boost/asio/post.hpp>
+
 #include "cordon/base/text.h"
 #include "cordon/base/units.h"
 
@@ -14,8 +16,7 @@ constexpr std::size_t kMaxRequestSize = 32 << 20;
 // For all the requests in hand, as text and as parsed.
 constexpr std::size_t kMaxHeldBytes = 256 << 20;
 constexpr Duration kLingerTime = std::chrono::seconds(2);
-
-constexpr auto kNever = asio::steady_timer::time_point::max();
+constexpr auto kBudgetRetryTime = std::chrono::milliseconds(50);
 
 // Closing with input unread sends a reset, which can overtake the response.
 Async<void> Linger(Connection& worker) {
@@ -44,14 +45,14 @@ struct Gateway::Server::Visit {
 };
 
 Gateway::Server::Server(asio::io_context& io, std::shared_ptr<const GatewaySettings> settings,
-                        Fd listener, Overseer& overseer)
+                        Fd listener, std::vector<Fd> ledgers, Overseer& overseer)
     : io_(io),
       settings_(std::move(settings)),
       overseer_(&overseer),
       acceptor_(io, asio::ip::tcp::v4(), listener.Release()),
       dialer_(io, settings_->outbound),
-      ledger_(*settings_),
-      settled_(io, kNever) {}
+      ledger_(*settings_, std::move(ledgers)),
+      settled_(io) {}
 
 void Gateway::Server::Start() {
   Spawn(io_, Accept(shared_from_this()));
@@ -70,6 +71,7 @@ void Gateway::Server::Detach() {
   std::ignore = acceptor_.close(ignored);
   for (const Worker& worker : workers_) worker->Abort({.message = "the run ended"});
   settled_.cancel();
+  if (syncer_) syncer_->join();
 }
 
 Async<void> Gateway::Server::Accept(std::shared_ptr<Server> self) {
@@ -160,13 +162,12 @@ Async<bool> Gateway::Server::Admit(Visit& visit) {
   if (overseer_ == nullptr) co_return false;
   if (refusal) co_return co_await Refuse(visit, *refusal);
 
-  std::optional<journal::Cause> stop;
   if (!open_) {
     refusal = {Trouble::kForbidden, "gateway-hooks",
                "the harness asked for the model before its start-up hook had run, so its hooks "
                "are not loaded"};
-    stop = {.code = journal::CauseCode::kControlFailed, .control = "hook_loaded"};
-    co_return co_await Refuse(visit, *refusal, stop);
+    refusal->stop = {.code = journal::CauseCode::kControlFailed, .control = "hook_loaded"};
+    co_return co_await Refuse(visit, *refusal);
   }
 
   auto turn = ledger_.Examine(*visit.route, std::exchange(visit.body, {}));
@@ -175,23 +176,51 @@ Async<bool> Gateway::Server::Admit(Visit& visit) {
   if (const auto call = ledger_.FindBypass(*visit.turn, *overseer_)) {
     refusal = {Trouble::kForbidden, "hook-bypassed",
                fmt::format("the call {} ran, and Cordon never allowed it", Abbreviate(*call, 200))};
-    stop = {.code = journal::CauseCode::kHookBypassed, .control = "hook_check"};
-    co_return co_await Refuse(visit, *refusal, stop);
+    refusal->stop = {.code = journal::CauseCode::kHookBypassed, .control = "hook_check"};
+    co_return co_await Refuse(visit, *refusal);
   }
 
-  while (!ledger_.Reserve(*visit.turn)) {
-    refusal = ledger_.Exhaustion(*visit.turn);
-    if (refusal) co_return co_await Refuse(visit, *refusal);
-    co_await settled_.async_wait(kAwait);
-    if (visit.worker.HasEnded()) co_return false;
+  while (true) {
+    const auto reserved = ledger_.Reserve(*visit.turn);
+    if (!reserved) co_return co_await Refuse(visit, reserved.error());
+    if (*reserved) co_return co_await Forward(visit);
+    co_await AwaitSettlement();
+    if (overseer_ == nullptr || visit.worker.HasEnded()) co_return false;
   }
-  co_return co_await Forward(visit);
+}
+
+// Other runs settle and die without a word, so a shared budget is asked again after a while. The
+// time varies, to part two runs that gave way to each other.
+Async<void> Gateway::Server::AwaitSettlement() {
+  const auto now = std::chrono::steady_clock::now();
+  if (settled_.expiry() <= now) {
+    settled_.expires_at(settings_->shared.empty()
+                            ? asio::steady_timer::time_point::max()
+                            : now + kBudgetRetryTime +
+                                  kBudgetRetryTime * (now.time_since_epoch().count() % 97) / 50);
+  }
+  co_await settled_.async_wait(kAwait);
+}
+
+Promise<Status> Gateway::Server::SyncBudget() {
+  Promise<Status> synced(io_);
+  if (settings_->shared.empty()) {
+    synced.Setter()({});
+    return synced;
+  }
+  if (!syncer_) syncer_.emplace(1);
+  asio::post(*syncer_, [this, set = synced.Setter()] {
+    asio::post(io_, [set, status = ledger_.budget().Sync()] { set(status); });
+  });
+  return synced;
 }
 
 Async<bool> Gateway::Server::Forward(Visit& visit) {
   Turn& turn = *visit.turn;
   policy::Opinion opinion{.verdict = Verdict::kAllow, .layer = policy::Layer::kGateway};
+  const Promise<Status> budget_synced = SyncBudget();
   const Ruling ruling = co_await Decide(visit, opinion);
+  const Status synced = co_await budget_synced.Get();
   if (overseer_ == nullptr) co_return false;
   if (!ruling.allowed) {
     Settle(turn);
@@ -202,6 +231,12 @@ Async<bool> Gateway::Server::Forward(Visit& visit) {
 
   turn.decision = ruling.seq;
   turn.started = std::chrono::steady_clock::now();
+  if (!synced) {
+    Settle(turn);
+    if (overseer_ == nullptr) co_return false;
+    const Refusal refusal = LedgerFailure(synced.error());
+    co_return co_await Refuse(visit, refusal);
+  }
   Relay relay(*settings_, dialer_, visit.worker, turn, [this, &turn] { Settle(turn); });
   relays_.insert(&relay);
   const bool usable = co_await relay.Run(visit.head.fields);
@@ -215,15 +250,14 @@ void Gateway::Server::Settle(const Turn& turn) {
   settled_.cancel();
   if (!turn.decision) return;
   const journal::Seq seq = overseer_->Record(record);
-  if (!open_ || !ledger_.IsSpent() || overseer_ == nullptr) return;
+  if (!open_ || !ledger_.budget().IsSpent() || overseer_ == nullptr) return;
   overseer_->Stop({.code = journal::CauseCode::kSpendCap,
                    .control = "spend_cap",
                    .seq = seq,
                    .detail = fmt::format("the spend cap of ${} is reached", *settings_->cap)});
 }
 
-Async<bool> Gateway::Server::Refuse(Visit& visit, Refusal refusal,
-                                    std::optional<journal::Cause> stop) {
+Async<bool> Gateway::Server::Refuse(Visit& visit, Refusal refusal) {
   policy::Opinion opinion{.verdict = Verdict::kDeny,
                           .layer = policy::Layer::kGateway,
                           .rule = refusal.rule,
@@ -231,7 +265,7 @@ Async<bool> Gateway::Server::Refuse(Visit& visit, Refusal refusal,
                           .remedy = refusal.remedy};
   if (refusal.trouble == Trouble::kOutOfBudget) opinion.stop = policy::Stop::kSpendCap;
   const Ruling ruling = co_await Decide(visit, opinion);
-  if (stop && overseer_ != nullptr) {
+  if (auto& stop = refusal.stop; stop && overseer_ != nullptr) {
     stop->seq = ruling.seq;
     stop->detail = refusal.reason;
     overseer_->Stop(*stop);
@@ -255,25 +289,15 @@ Async<Ruling> Gateway::Server::Decide(const Visit& visit, policy::Opinion opinio
     event.input = {{"method", Abbreviate(visit.head.method, 20)},
                    {"path", Abbreviate(target.substr(0, target.find('?')), 200)}};
   }
-  struct Pending {
-    asio::steady_timer decided;
-    Ruling ruling;
-  };
-  const auto pending = std::make_shared<Pending>(Pending{asio::steady_timer(io_, kNever)});
-  // Weakly, since a timer that the overseer kept could outlive the event loop.
-  overseer_->Decide(std::move(event), std::move(opinion),
-                    [weak = std::weak_ptr(pending)](const Ruling& ruling) {
-                      const auto waiting = weak.lock();
-                      if (!waiting) return;
-                      waiting->ruling = ruling;
-                      waiting->decided.cancel();
-                    });
-  co_await pending->decided.async_wait(kAwait);
-  co_return pending->ruling;
+  const Promise<Ruling> ruling(io_);
+  overseer_->Decide(std::move(event), std::move(opinion), ruling.Setter());
+  co_return co_await ruling.Get();
 }
 
-Gateway::Gateway(asio::io_context& io, const GatewayPlan& plan, Fd listener, Overseer& overseer)
-    : server_(std::make_shared<Server>(io, plan.settings, std::move(listener), overseer)) {
+Gateway::Gateway(asio::io_context& io, const GatewayPlan& plan, Fd listener,
+                 std::vector<Fd> ledgers, Overseer& overseer)
+    : server_(std::make_shared<Server>(io, plan.settings, std::move(listener), std::move(ledgers),
+                                       overseer)) {
   server_->Start();
 }
 

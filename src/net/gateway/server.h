@@ -5,10 +5,14 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
+
+#include <boost/asio/thread_pool.hpp>
 
 #include "cordon/net/gateway.h"
 #include "gateway/ledger.h"
 #include "gateway/relay.h"
+#include "outbound/promise.h"
 
 namespace cordon::net {
 
@@ -17,7 +21,7 @@ namespace cordon::net {
 class Gateway::Server : public std::enable_shared_from_this<Server> {
  public:
   Server(asio::io_context& io, std::shared_ptr<const GatewaySettings> settings, Fd listener,
-         Overseer& overseer);
+         std::vector<Fd> ledgers, Overseer& overseer);
 
   void Start();
   void Open() { open_ = true; }
@@ -38,11 +42,13 @@ class Gateway::Server : public std::enable_shared_from_this<Server> {
   Async<bool> Serve(HttpConnection& worker);
   Async<bool> Admit(Visit& visit);
   Async<bool> Forward(Visit& visit);
-  Async<bool> Refuse(Visit& visit, Refusal refusal, std::optional<journal::Cause> stop = {});
+  Async<bool> Refuse(Visit& visit, Refusal refusal);
 
   Async<std::optional<Refusal>> Receive(Visit& visit);
   std::optional<Refusal> Hold(Visit& visit, std::size_t bytes);
   Async<Ruling> Decide(const Visit& visit, policy::Opinion opinion);
+  Async<void> AwaitSettlement();
+  Promise<Status> SyncBudget();
   void Settle(const Turn& turn);
 
   asio::io_context& io_;
@@ -51,7 +57,8 @@ class Gateway::Server : public std::enable_shared_from_this<Server> {
   asio::ip::tcp::acceptor acceptor_;
   Dialer dialer_;
   Ledger ledger_;
-  asio::steady_timer settled_;  // never expires; cancelled to wake those who wait for budget
+  asio::steady_timer settled_;  // cancelled to wake those who wait for budget
+  std::optional<asio::thread_pool> syncer_;
   bool open_ = false;
   std::set<Worker> workers_;
   std::set<Relay*> relays_;

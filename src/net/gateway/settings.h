@@ -2,7 +2,9 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "cordon/net/shared_budget.h"
 #include "cordon/profile/gateway.h"
 #include "gateway/endpoint.h"
 #include "gateway/redactor.h"
@@ -12,8 +14,11 @@ namespace cordon::net {
 
 // All that a gateway is told before it starts.
 struct GatewaySettings {
+  bool capped() const { return cap || !shared.empty(); }
+
   profile::Gateway profile;
   std::optional<double> cap;
+  std::vector<SharedBudget> shared;
   Endpoint endpoint;
   OutboundSettings outbound;
   Redactor redactor;

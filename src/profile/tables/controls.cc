@@ -21,6 +21,21 @@ void ReadPositiveLimit(Table& table, std::string_view key, std::optional<T>& lim
   if (limit == T{}) value->Reject(kZeroLimit);
 }
 
+// A name becomes part of a file's name, and of a bare key in the line that would raise the budget.
+void ReadDailyBudgets(Table& table, Limits& limits) {
+  const std::optional<Value> budgets = table.Find("daily_usd");
+  if (!budgets) return;
+  if (!budgets->json().is_object()) budgets->Reject("needs a name, as in `daily_usd.nightly = 20`");
+  for (const auto& [name, usd] : budgets->Members()) {
+    const bool plain =
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") == std::string::npos;
+    if (!plain || name.empty() || name.size() > 64) {
+      usd.Reject("must be named with 1 to 64 lower-case letters, digits, `-` and `_`");
+    }
+    usd.To(limits.daily_usd[name]);
+  }
+}
+
 }  // namespace
 
 void ReadControls(Table& top, Profile& profile) {
@@ -31,6 +46,7 @@ void ReadControls(Table& top, Profile& profile) {
     ReadSizeLimit(table, "scratch", limits.scratch);
     table.Read("tool_calls", limits.tool_calls);
     table.Read("spend_usd", limits.spend_usd);
+    ReadDailyBudgets(table, limits);
     ReadSizeLimit(table, "journal", limits.journal);
   });
   top.Nested("ask", [&ask = profile.ask](Table& table) {
