@@ -224,12 +224,12 @@ void Arbiter::NoteRefusal(policy::Call call) {
       .event = policy::Examine(std::move(call), parts_.policy.scope(), parts_.view),
       .decision = {.deciding = {.layer = policy::Layer::kHarness,
                                 .reason = "the harness's own permission system refused it"}}};
-  // A ledger reports its own failures, and there is no verdict here to hold back.
-  std::ignore = parts_.ledger.Update([&](Memory& memory) -> Status {
+  const Status updated = parts_.ledger.Update([&](Memory& memory) -> Status {
     if (const auto open = memory.JoinPrompt(decided.event)) decided.tool_call_seq = open->seq;
     CORDON_TRY(parts_.ledger.Append(journal::ToRecord(decided)));
     return {};
   });
+  if (!updated) StopUnrecorded(updated.error());
 }
 
 void Arbiter::Observe(policy::ToolResult result) {
@@ -242,7 +242,13 @@ void Arbiter::Observe(policy::ToolResult result) {
     policy::Apply(memory.state(), observed.decision.changes, /*allowed=*/true);
     return {};
   });
-  if (updated) StopIfDemanded(observed.decision.deciding, seq);
+  updated ? StopIfDemanded(observed.decision.deciding, seq) : StopUnrecorded(updated.error());
+}
+
+// There is no verdict to hold back, and later ones would rest on a state that has missed something.
+void Arbiter::StopUnrecorded(const Error& error) const {
+  parts_.stop(
+      {.code = journal::CauseCode::kControlFailed, .control = "journal", .detail = error.message});
 }
 
 void Arbiter::StopIfDemanded(const policy::Opinion& opinion, journal::Seq seq) const {

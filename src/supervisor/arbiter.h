@@ -71,6 +71,7 @@ class Arbiter {
   std::optional<journal::AskAnswer> AnswerWithoutWaiting(const Case& matter) const;
   Result<Ruling> Record(const Case& matter, policy::Decision decision, Memory& memory);
   void StopIfDemanded(const policy::Opinion& opinion, journal::Seq seq) const;
+  void StopUnrecorded(const Error& error) const;
   policy::State CurrentState();
 
   Parts parts_;

@@ -69,9 +69,12 @@ Status GuardLedger::MarkStopped(std::string_view why) const {
 }
 
 Result<Memory> GuardLedger::Load(int file) {
-  const Json saved =
-      ParseJson(CORDON_TRY(ReadAll(file, kMaxSessionFile)), 2 * kMaxJsonDepth).value_or(Json());
+  const std::string text = CORDON_TRY(ReadAll(file, kMaxSessionFile));
+  const Json saved = ParseJson(text, 2 * kMaxJsonDepth).value_or(Json());
   run_id_ = StringMember(saved, "run");
+  if (run_id_.empty() && !text.empty()) {
+    return Fail("{} is damaged; remove it to count this session's calls afresh", file_);
+  }
   const journal::Run run = state_.At(run_id_);
   // A session outlives a journal that was pruned.
   if (run_id_.empty() || ::access(run.journal().c_str(), F_OK) != 0) {

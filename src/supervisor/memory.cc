@@ -48,7 +48,12 @@ Json Memory::ToJson() const {
 }
 
 void Memory::Remember(const policy::Event& call, journal::Seq seq, bool granted) {
-  open_calls_.push_front({ShortDigest(call.call_id), DeedDigest(call), seq, granted});
+  OpenCall opened{ShortDigest(call.call_id), DeedDigest(call), seq, granted};
+  // Whatever would join an earlier twin joins this one.
+  std::erase_if(open_calls_, [&](const OpenCall& open) {
+    return open.id_digest == opened.id_digest && open.deed_digest == opened.deed_digest;
+  });
+  open_calls_.push_front(std::move(opened));
   if (open_calls_.size() > kMaxOpenCalls) open_calls_.pop_back();
 }
 

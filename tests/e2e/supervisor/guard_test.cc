@@ -93,6 +93,31 @@ TEST_F(Guarding, StateHoldsAcrossCallsAtOnce) {
   EXPECT_EQ(Cordon({"verify", "last"}).exit_code, 0);
 }
 
+TEST_F(Guarding, ADamagedSessionDeniesAndDoesNotCountAfresh) {
+  const Words profile = {"-p", SaveProfile("[limits]\ntool_calls = 5")};
+  EXPECT_EQ(Guard(BashCall("ls"), profile).exit_code, 0);
+  const Path session = std::filesystem::directory_iterator(state / "sessions")->path();
+  Put(session, "{\"run\": ");
+  const Finished denied = Guard(BashCall("ls"), profile);
+  EXPECT_EQ(denied.exit_code, 2);
+  EXPECT_THAT(denied.err, HasSubstr(session.native() + " is damaged"));
+  std::filesystem::remove(session);
+  EXPECT_EQ(Guard(BashCall("ls"), profile).exit_code, 0);
+}
+
+TEST_F(Guarding, AResultThatCannotBeRecordedStopsTheSession) {
+  EXPECT_EQ(Guard(BashCall("ls")).exit_code, 0);
+  const Path journal = LastJournal();
+  Json result = BashCall("ls");
+  result["hook_event_name"] = "PostToolUse";
+  std::filesystem::rename(journal, scratch / "journal");
+  std::filesystem::create_directory(journal);
+  Guard(result);
+  std::filesystem::remove(journal);
+  std::filesystem::rename(scratch / "journal", journal);
+  EXPECT_THAT(Guard(BashCall("ls")).err, HasSubstr("session was stopped"));
+}
+
 TEST_F(Guarding, AStopDeniesTheRestOfTheSession) {
   const Words profile = {"-p", SaveProfile(std::string(kDenyPublish) + "stop = true")};
   EXPECT_EQ(Guard(BashCall("ls"), profile).exit_code, 0);
