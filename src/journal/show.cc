@@ -63,6 +63,15 @@ std::string WaivedPhrase(const RunDigest& digest) {
   return Join(names, ", ");
 }
 
+Facts LandingFacts(const Json& landed) {
+  Facts facts;
+  if (!StringMember(landed, "branch").empty()) facts.Add("Branch", BranchPhrase(landed));
+  facts.Add("New branches", Join(TextsOf(landed, "new_branches"), ", "));
+  facts.Add("Changed", ChangedPhrase(landed));
+  facts.Add(RescueFacts(landed));
+  return facts;
+}
+
 }  // namespace
 
 Color ColorFor(int fd, const Environment& environment) {
@@ -97,12 +106,7 @@ std::string Summary(const RunDigest& digest, Color color) {
   facts.Add("Decisions", CallsPhrase(Member(digest.counted, "totals")));
   facts.Add(DenialFacts(digest));
   facts.Add("Spend", SpendPhrase(digest));
-  if (!StringMember(digest.landed, "branch").empty()) {
-    facts.Add("Branch", BranchPhrase(digest.landed));
-  }
-  facts.Add("New branches", Join(TextsOf(digest.landed, "new_branches"), ", "));
-  facts.Add("Changed", ChangedPhrase(digest.landed));
-  facts.Add(RescueFacts(digest.landed));
+  facts.Add(LandingFacts(digest.landed));
 
   const std::string outcome = Printable(TextOf(digest.ended, "outcome"));
   const std::string state = outcome.empty()
@@ -112,6 +116,10 @@ std::string Summary(const RunDigest& digest, Color color) {
                                           " after ");
   return fmt::format("{}. {}\n{}", Clauses({"Run " + Printable(digest.id), state}, ": "),
                      EndingSentence(digest), facts.Aligned());
+}
+
+std::string Summary(const Landed& landed) {
+  return LandingFacts(ToRecord(landed).fields).Aligned();
 }
 
 Json ResultJson(const RunDigest& digest) {

@@ -65,6 +65,9 @@ Status FinishAbandonedRuns(const journal::StateDirectory& state, const Environme
   }
   Status status;
   for (const journal::LiveRun& live : state.ClaimAbandoned()) {
+    // A run that could not be sealed is tried again and again, but never under a later worker.
+    const auto locks = worktree::LockForLanding(live.run);
+    if (!locks && locks.error().code == EWOULDBLOCK) continue;
     const journal::Cause cause =
         live.earlier_boot
             ? journal::Cause{.code = journal::CauseCode::kHostRestarted,

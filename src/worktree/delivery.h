@@ -20,6 +20,8 @@ struct LandingSite {
   const Protection& protection;
   Tree& tree;
   Report& report;
+  // The run is long over, and the worktree may have moved on.
+  bool late = false;
 };
 
 // One checkout's work, on its way from the private git directory to the real one.

@@ -47,12 +47,15 @@ Status Delivery::Land() {
     site_.report.landed().commit_after = RealCommit();
   }
 
+  const std::string tip = Resolve(work_.refs, work_.head);
+  if (site_.late && RealCommit() != tip && RealCommit() != LaunchCommit()) return {};
+
   // The user may have pruned the commit that was checked out at launch.
   const TreeListing before = quarantine_.ListFiles(LaunchCommit()).value_or(TreeListing());
   const TreeListing after =
       RealCommit() == LaunchCommit() ? before : CORDON_TRY(quarantine_.ListFiles(RealCommit()));
   CORDON_TRY(LandIndex(before, after));
-  const bool in_step = RealCommit() == Resolve(work_.refs, work_.head) && !work_.rebasing;
+  const bool in_step = RealCommit() == tip && !work_.rebasing;
   return in_step ? repository_.Conclude(work_.concluded) : Status();
 }
 

@@ -8,6 +8,7 @@
 #include "cordon/base/log.h"
 #include "delivery.h"
 #include "lfs.h"
+#include "locks.h"
 #include "save.h"
 #include "set_aside.h"
 #include "uncommitted.h"
@@ -112,9 +113,27 @@ Landing Land(const journal::Run& run, const Environment& environment) {
     report.Check(LandManifest(run, environment, store, **manifest, report));
   }
   if (std::string& error = report.landed().error; !error.empty()) {
-    error += fmt::format("; the worker's git data is still in {}", store.directory);
+    error += fmt::format("; the worker's git data is still in {}, for `cordon land {}`",
+                         store.directory, run.id);
   }
   return report.Finish();
+}
+
+Result<journal::Landed> LandAgain(const journal::Run& run, const Environment& environment) {
+  const Store store(run);
+  const std::optional<Manifest> manifest = CORDON_TRY(LoadManifest(store));
+  if (!manifest || !manifest->lands || manifest->checkouts.empty()) {
+    return Fail("run {} has nothing left to land", run.id);
+  }
+  const std::vector<Fd> locks = CORDON_TRY(LockCheckouts(*manifest));
+  Tree tree = CORDON_TRY(Tree::At(manifest->root));
+  const Protection protection = CORDON_TRY(Protection::Compile(manifest->bounds));
+  Report report;
+  DescribeLaunch(manifest->checkouts.front(), report.landed());
+  const LandingSite site{run, environment, store, *manifest, protection, tree, report, true};
+  Precedents none;
+  for (Delivery& delivery : ReceiveAll(site, none)) report.Check(delivery.Land());
+  return report.Finish().landed;
 }
 
 Status Discard(const journal::Run& run) {

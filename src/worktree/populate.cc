@@ -9,6 +9,7 @@
 #include "discover.h"
 #include "index.h"
 #include "inventory.h"
+#include "locks.h"
 #include "quarantine.h"
 #include "snapshot.h"
 
@@ -190,16 +191,7 @@ class Populator {
 }  // namespace
 
 Result<std::vector<Fd>> LockView(const View& view) {
-  const Manifest& manifest = view.blueprint->manifest;
-  std::vector<Fd> locks;
-  if (manifest.bounds.writable.empty()) return locks;
-  locks.push_back(CORDON_TRY(Lock(view.worktree)));
-  for (const Checkout& checkout : manifest.checkouts) {
-    if (checkout.path.empty()) continue;
-    const Worktree submodule{manifest.root / checkout.path, Repository{checkout.git_directory}};
-    locks.push_back(CORDON_TRY(Lock(submodule)));
-  }
-  return locks;
+  return LockCheckouts(view.blueprint->manifest);
 }
 
 Status SyncView(const View& view) {

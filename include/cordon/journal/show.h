@@ -20,6 +20,7 @@ std::string RecordLine(const Json& record, Color color);
 
 // How the run ended, what it was denied and what became of its work, in whole lines.
 std::string Summary(const RunDigest& digest, Color color);
+std::string Summary(const Landed& landed);
 
 // The run_ended record with `answer`, `branch` and `changed_files`.
 Json ResultJson(const RunDigest& digest);

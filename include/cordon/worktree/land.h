@@ -19,6 +19,13 @@ struct Landing {
 // does nothing for a run whose view was never populated.
 Landing Land(const journal::Run& run, const Environment& environment);
 
+// For a run whose landing was incomplete, as on a full disk. The sweep is not repeated, since what
+// has changed in the worktree since then is not this worker's doing.
+Result<journal::Landed> LandAgain(const journal::Run& run, const Environment& environment);
+
+// What a run held while it was live. Fails with EWOULDBLOCK if another is working there now.
+Result<std::vector<Fd>> LockForLanding(const journal::Run& run);
+
 // Removes the worker's git data. Call once a landing with no error is on record.
 Status Discard(const journal::Run& run);
 
