@@ -69,6 +69,11 @@ Result<Layers::File> Layers::Find(std::string_view name, const Path& directory) 
   const bool in_home = name.starts_with("~/");
   if (in_home && home_.empty()) return Fail("cannot find {}, since HOME is not set", name);
   const Path path = in_home ? Path(home_ + std::string(name.substr(1))) : directory / name;
+  if (auto other = overlay_ ? CORDON_TRY(overlay_(path)) : std::nullopt) {
+    return File{.source = {.path = other->path, .sha256 = Sha256Hex(other->text)},
+                .identity = other->path,
+                .text = std::move(other->text)};
+  }
   const Fd fd = CORDON_TRY(Open(path, O_RDONLY));
   struct stat status{};
   if (::fstat(fd.get(), &status) != 0) return FailErrno("cannot examine {}", path);

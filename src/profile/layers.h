@@ -4,8 +4,10 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "cordon/profile/overlay.h"
 #include "cordon/profile/profile.h"
 #include "document.h"
 
@@ -14,7 +16,7 @@ namespace cordon::profile {
 // Profiles, laid one over another. Each goes in once, after those that it extends.
 class Layers {
  public:
-  explicit Layers(std::string_view home) : home_(home) {}
+  Layers(std::string_view home, Overlay overlay) : home_(home), overlay_(std::move(overlay)) {}
   // The document borrows its file names from this object.
   Layers(const Layers&) = delete;
   Layers& operator=(const Layers&) = delete;
@@ -37,6 +39,7 @@ class Layers {
   Status DropDisabledRules(Document& layer);
 
   std::string home_;
+  Overlay overlay_;
   Document merged_;
   std::vector<Source> sources_;
   std::vector<Path> links_;

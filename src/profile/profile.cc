@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cordon/base/text.h"
+#include "cordon/profile/overlay.h"
 #include "layers.h"
 #include "redact.h"
 #include "tables/tables.h"
@@ -36,7 +37,12 @@ Result<Profile> Interpret(Document& document) {
 }  // namespace
 
 Result<Profile> Load(const Selection& selection, const Environment& environment) {
-  Layers layers(Lookup(environment, "HOME"));
+  return Load(selection, environment, {});
+}
+
+Result<Profile> Load(const Selection& selection, const Environment& environment,
+                     const Overlay& overlay) {
+  Layers layers(Lookup(environment, "HOME"), overlay);
   CORDON_TRY(layers.Add(std::string_view("defaults")));
   for (const std::string_view name : selection.names) {
     const std::string harness = HarnessName(layers.document());

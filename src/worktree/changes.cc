@@ -11,30 +11,13 @@ namespace {
 
 using Changes = std::vector<Change>;
 
-// Each line is a commit and what to take for its parents. With several, only what differs from all
-// of them counts.
 Result<Changes> Compare(const ChangeRules& rules, std::string_view lines) {
   Changes changes;
-  if (lines.empty()) return changes;
-  const std::string output = CORDON_TRY(
-      rules.quarantine.git().Run({"diff-tree", "--stdin", "--root", "-r", "-c", "--raw", "-z",
-                                  "--no-abbrev", "--no-renames", "--ignore-submodules=none"},
-                                 {.input = lines}));
-  const std::vector<std::string_view> records = RecordsOf(output, '\0');
-  std::string commit;
-  for (std::size_t i = 0; i < records.size(); ++i) {
-    if (!records[i].starts_with(':')) {
-      commit = records[i];
-      continue;
-    }
-    // The modes and then the ids, each with the result's last, then a status, then the path.
-    const std::vector<std::string_view> words = Split(records[i], ' ');
-    if (words.size() < 5 || ++i == records.size()) return Fail("git diff-tree was cut short");
-    const Version version{ModeOf(words[(words.size() / 2) - 1]), std::string(words.end()[-2])};
-    const std::string path = Below(rules.quarantine.checkout().path, records[i]);
-    auto refusal = rules.protection.JudgeChange(path, version.mode);
-    if (refusal || version.mode == kGitlinkMode) {
-      changes.push_back({commit, path, version, std::move(refusal)});
+  for (const Edit& edit : CORDON_TRY(rules.quarantine.Compare(lines))) {
+    const std::string path = Below(rules.quarantine.checkout().path, edit.path);
+    auto refusal = rules.protection.JudgeChange(path, edit.version.mode);
+    if (refusal || edit.version.mode == kGitlinkMode) {
+      changes.push_back({edit.commit, path, edit.version, std::move(refusal)});
     }
   }
   return changes;

@@ -77,6 +77,12 @@ Git Git::Sealed(const Path& git_directory, const Environment& environment,
   return git.Within(std::chrono::minutes(10));
 }
 
+Git Git::In(const Path& directory) const {
+  Git git = *this;
+  git.directory_ = directory;
+  return git;
+}
+
 Git Git::With(const std::string& variable, const std::string& value) const {
   Git git = *this;
   git.environment_[variable] = value;

@@ -38,6 +38,7 @@ class Git {
   static Git Sealed(const Path& git_directory, const Environment& environment,
                     const std::vector<Path>& untrusted);
 
+  Git In(const Path& directory) const;
   Git With(const std::string& variable, const std::string& value) const;
   Git Within(std::chrono::seconds patience) const;
   Git As(const std::optional<Account>& account) const;

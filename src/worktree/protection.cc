@@ -44,6 +44,10 @@ Refusal RefuseProtected(std::string_view path) {
           fmt::format("[worktree] unprotect = [{}]", Dump(EscapeGlob(path)))};
 }
 
+Refusal RefuseHidden(std::string_view path) {
+  return {"hidden-path", fmt::format("{} is hidden", path)};
+}
+
 Result<Protection> Protection::Compile(const Bounds& bounds) {
   Protection protection(bounds);
   for (const std::string& pattern : bounds.protect) {
@@ -125,7 +129,7 @@ std::optional<Refusal> Protection::JudgeChange(std::string_view path, std::uint3
   if (IsProtected(path, mode) || (mode != 0 && NameOf(path) == "HEAD" && !IsExempt(path))) {
     return RefuseProtected(path);
   }
-  if (IsHidden(path)) return Refusal{"hidden-path", fmt::format("{} is hidden", path)};
+  if (IsHidden(path)) return RefuseHidden(path);
   if (IsWritable(path)) return std::nullopt;
   Json wider = bounds_->writable;
   wider.push_back(path);

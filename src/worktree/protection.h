@@ -23,6 +23,7 @@ struct Refusal {
 // A glob that matches just this path.
 std::string EscapeGlob(std::string_view path);
 Refusal RefuseProtected(std::string_view path);
+Refusal RefuseHidden(std::string_view path);
 
 // Answers questions about paths in the worktree. Protected names are matched in any case, because
 // the tree may lie on a file system that folds it, or be cloned to one.

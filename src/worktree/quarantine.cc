@@ -136,6 +136,29 @@ Result<ObjectIds> Quarantine::ClaimedCommits(const ObjectIds& ids) const {
   return claimed;
 }
 
+Result<Edits> Quarantine::Compare(std::string_view lines) const {
+  Edits edits;
+  if (lines.empty()) return edits;
+  const std::string output =
+      CORDON_TRY(git_.Run({"diff-tree", "--stdin", "--root", "-r", "-c", "--raw", "-z",
+                           "--no-abbrev", "--no-renames", "--ignore-submodules=none"},
+                          {.input = lines}));
+  const std::vector<std::string_view> records = RecordsOf(output, '\0');
+  std::string commit;
+  for (std::size_t i = 0; i < records.size(); ++i) {
+    if (!records[i].starts_with(':')) {
+      commit = records[i];
+      continue;
+    }
+    // The modes and then the ids, each with the result's last, then a status, then the path.
+    const std::vector<std::string_view> words = Split(records[i], ' ');
+    if (words.size() < 5 || ++i == records.size()) return Fail("git diff-tree was cut short");
+    const Version version{ModeOf(words[(words.size() / 2) - 1]), std::string(words.end()[-2])};
+    edits.push_back({std::string(records[i]), version, commit});
+  }
+  return edits;
+}
+
 Result<TreeListing> Quarantine::ListFiles(const std::string& commit) const {
   TreeListing files;
   if (commit.empty()) return files;

@@ -14,6 +14,14 @@ namespace cordon::worktree {
 using ObjectIds = std::set<std::string>;
 using TreeListing = std::map<std::string, Version>;
 
+// What a path came to hold.
+struct Edit {
+  std::string path;
+  Version version;
+  std::string commit;  // set when it is one commit's
+};
+using Edits = std::vector<Edit>;
+
 // A scratch repository of Cordon's own that borrows the real objects. Nothing that a worker made
 // enters it but as a stream of content, from which git works out the ids afresh.
 class Quarantine {
@@ -37,6 +45,9 @@ class Quarantine {
   Result<std::map<std::string, std::string>> CommitsOf(const ObjectIds& ids) const;
   // Those ids that name a commit, here or among the staged files.
   Result<ObjectIds> ClaimedCommits(const ObjectIds& ids) const;
+  // Each line is a commit, and may go on with what to take for its parents. With several, only
+  // what differs from all of them counts. A rename is two edits.
+  Result<Edits> Compare(std::string_view lines) const;
   // All files of a commit; none for an empty id.
   Result<TreeListing> ListFiles(const std::string& commit) const;
   Result<std::map<std::string, std::string>> ReadBlobs(const ObjectIds& ids) const;

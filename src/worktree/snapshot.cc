@@ -3,8 +3,26 @@
 #include <ranges>
 
 #include "cordon/base/text.h"
+#include "discover.h"
 
 namespace cordon::worktree {
+
+Result<Checkout> DescribeCheckout(const Repository& repository, const Config& local) {
+  const Fd directory = CORDON_TRY(Open(repository.git_directory, O_PATH));
+  auto objects = CORDON_TRY(ObjectDirectories(repository));
+  Checkout checkout{.git_directory = repository.git_directory,
+                    .common_directory = repository.common_directory,
+                    .inode = StampOf(directory.get()).inode,
+                    .object_directories = std::move(objects),
+                    .id_size = local.Get("extensions", "objectformat") == "sha256" ? 32U : 20U,
+                    .partial_clone = !local.Get("extensions", "partialclone").empty(),
+                    .sparse = local.IsTrue("core", "sparsecheckout")};
+  for (const Setting& setting : local.settings) {
+    if (setting.Shape() == "remote.*.url") checkout.remotes.push_back(setting.subsection);
+    if (setting.Shape() == "remote.*.promisor") checkout.partial_clone = true;
+  }
+  return checkout;
+}
 
 Result<Refs> ReadRealRefs(const Checkout& checkout) {
   Tree common = CORDON_TRY(Tree::At(checkout.common_directory));

@@ -3,10 +3,14 @@
 #include <string>
 #include <vector>
 
+#include "config.h"
 #include "manifest.h"
 
 // The state of a git directory, real or private, as plain values.
 namespace cordon::worktree {
+
+// Where its parts are, and its format. `local` is its own configuration.
+Result<Checkout> DescribeCheckout(const Repository& repository, const Config& local);
 
 // The refs that a worktree of the real repository sees.
 Result<Refs> ReadRealRefs(const Checkout& checkout);

@@ -100,20 +100,8 @@ class ViewPlanner {
 
   Result<Checkout> Describe(const std::string& path, const Repository& repository,
                             const Config& local) const {
-    const Fd directory = CORDON_TRY(Open(repository.git_directory, O_PATH));
-    auto objects = CORDON_TRY(ObjectDirectories(repository));
-    Checkout checkout{.path = path,
-                      .git_directory = repository.git_directory,
-                      .common_directory = repository.common_directory,
-                      .inode = StampOf(directory.get()).inode,
-                      .object_directories = std::move(objects),
-                      .id_size = local.Get("extensions", "objectformat") == "sha256" ? 32U : 20U,
-                      .partial_clone = !local.Get("extensions", "partialclone").empty(),
-                      .sparse = local.IsTrue("core", "sparsecheckout")};
-    for (const Setting& setting : local.settings) {
-      if (setting.Shape() == "remote.*.url") checkout.remotes.push_back(setting.subsection);
-      if (setting.Shape() == "remote.*.promisor") checkout.partial_clone = true;
-    }
+    Checkout checkout = CORDON_TRY(DescribeCheckout(repository, local));
+    checkout.path = path;
     std::vector<Setting> settings = RepositorySettingsForWorker(local);
     settings.push_back({"core", "", "bare", "false"});
     if (repository.git_directory != manifest_.root / path / ".git") {
