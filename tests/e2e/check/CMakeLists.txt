@@ -1,0 +1,1 @@
+cordon_suite(check e2e)
