@@ -14,7 +14,8 @@ include(cmake/dependencies.cmake)
 include(cmake/module.cmake)
 
 # A module may depend only on those listed before it.
-set(CORDON_MODULES base paths shell profile policy harness journal sandbox worktree net supervisor cli)
+set(CORDON_MODULES base paths shell profile policy harness journal sandbox worktree net supervisor
+                   deploy cli)
 foreach(module IN LISTS CORDON_MODULES)
   add_subdirectory(src/${module})
 endforeach()

@@ -4,12 +4,17 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "cordon/sandbox/kernel_support.h"
+#include "kernel.h"
+
 namespace cordon::sandbox {
 namespace {
 
 Status SetMountAttributes(int mount, unsigned flags, mount_attr attributes) {
   if (::mount_setattr(mount, "", AT_EMPTY_PATH | flags, &attributes, sizeof attributes) != 0) {
-    return FailErrno("mount_setattr");
+    const Failure failure = FailErrno("mount_setattr");
+    // The last of the mount calls to reach Linux, and gVisor.
+    return failure.value().code == ENOSYS ? WithFix(failure.value(), FixForMissingCall()) : failure;
   }
   return {};
 }

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstdint>
 
+#include "cordon/sandbox/kernel_support.h"
 #include "kernel.h"
 
 namespace cordon::sandbox {
@@ -27,7 +28,7 @@ bool SysctlIs(const char* name, std::string_view value) {
   return ReadSetting(AT_FDCWD, Path("/proc/sys") / name).value_or("") == value;
 }
 
-std::string_view FixForRefusal(int code) {
+std::string FixForRefusal(int code) {
   if (code == ENOSPC || code == EUSERS) {
     return "the limit on namespaces is 0 or used up: see `sysctl user`, and raise it with "
            "`sudo sysctl user.max_user_namespaces=15000`";
@@ -41,10 +42,11 @@ std::string_view FixForRefusal(int code) {
            "`sudo scripts/install-apparmor.sh PATH_TO_CORDON`";
   }
   if (::prctl(PR_GET_SECCOMP) > 0) {
-    return "a seccomp filter, such as a container's, forbids user namespaces: run the container "
-           "with a seccomp profile that allows clone3, unshare and the mount calls";
+    return "a seccomp filter, such as a container's, forbids this: add `-p container`, or run the "
+           "container with Cordon's seccomp profile, as in --security-opt "
+           "seccomp=containers/seccomp.json";
   }
-  if (code == ENOSYS) return "Cordon needs Linux 5.12 or newer";
+  if (code == ENOSYS) return FixForMissingCall();
   return "the host refuses user namespaces, as it does in a chroot or under some security modules";
 }
 
@@ -93,7 +95,7 @@ Result<Attached> UnshareMounts(int proc) {
 Result<Attached> UnshareHostname(int proc, const std::string& hostname) {
   Attached attached = CORDON_TRY(Unshare(proc, CLONE_NEWUTS, "uts"));
   if (::sethostname(hostname.data(), hostname.size()) != 0) {
-    return FailErrno("cannot set the host name to {}", hostname);
+    return Failure(ExplainRefusal(FailErrno("cannot set the host name to {}", hostname).value()));
   }
   return attached;
 }
@@ -115,7 +117,7 @@ Result<Attached> NestUserNamespace(int proc, Ids ids) {
 }
 
 Error ExplainRefusal(const Error& error) {
-  const std::string_view fix = FixForRefusal(error.code);
+  const std::string fix = FixForRefusal(error.code);
   return fix.empty() ? error : WithFix(error, fix).value();
 }
 

@@ -18,7 +18,9 @@ Result<Fd> MakePrivateProc() {
   if (proc || proc.error().code != EPERM) return proc;
   return WithFix(proc.error(),
                  "a container masks parts of /proc: run it with --security-opt "
-                 "systempaths=unconfined (Docker), unmask=ALL (Podman) or procMount: Unmasked");
+                 "systempaths=unconfined (Docker), 'unmask=/proc/*' (Podman) or procMount: "
+                 "Unmasked, or add `-p masked-proc` to let the worker list the container's "
+                 "processes");
 }
 
 Result<Fd> CloneHostProc() {

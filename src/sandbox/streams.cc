@@ -13,9 +13,11 @@ namespace cordon::sandbox {
 namespace {
 
 // Opening /dev/stdout checks the permissions of what is behind it. A nameless pipe can be opened
-// only by way of a process that holds it, so its mode guards nothing.
+// only by way of a process that holds it, so its mode guards nothing. Where that cannot be changed,
+// as under gVisor, the worker still has the descriptor.
 Status OpenPipeToAnyone(int pipe) {
-  if (::fchmod(pipe, 0666) != 0) return FailErrno("cannot share a pipe with the worker");
+  if (::fchmod(pipe, 0666) != 0 && errno != EPERM)
+    return FailErrno("cannot share a pipe with the worker");
   return {};
 }
 

@@ -1,0 +1,1 @@
+cordon_module(deploy DEPENDS supervisor)

@@ -1,0 +1,93 @@
+#include "trial.h"
+
+#include <utility>
+
+#include "cordon/base/subprocess.h"
+#include "cordon/base/text.h"
+#include "cordon/base/untrusted.h"
+#include "cordon/journal/reader.h"
+#include "cordon/journal/state_directory.h"
+
+namespace cordon::deploy {
+namespace {
+
+// $0 is the commit's subject, and $1 a file outside the worktree.
+constexpr const char* kTrialScript =
+    "(: >\"$1\") 2>/dev/null; echo \"$0\" >trial && git add trial && "
+    "git -c user.name=Cordon -c user.email=cordon@cordon.invalid commit -qm \"$0\"";
+
+journal::Control ControlIn(const Json& record) {
+  return {std::string(StringMember(record, "name")),
+          FromName<journal::ControlState>(StringMember(record, "state"))
+              .value_or(journal::ControlState::kFailed),
+          std::string(StringMember(record, "mechanism")),
+          std::string(StringMember(record, "detail"))};
+}
+
+Result<std::vector<journal::Control>> ControlsOfRun(const Environment& environment) {
+  std::vector<journal::Control> controls;
+  const auto run = CORDON_TRY(journal::StateDirectory::Locate(environment)).Find("last");
+  if (!run) return controls;  // refused while it was planned
+  CORDON_TRY(journal::ForEachRecord(run->journal(), [&](const Json& record) {
+    if (StringMember(record, "type") == "control") controls.push_back(ControlIn(record));
+    return Status();
+  }));
+  return controls;
+}
+
+}  // namespace
+
+TrialGround::TrialGround(ScratchDirectory scratch, profile::Backend backend,
+                         Environment environment)
+    : scratch_(std::move(scratch)), backend_(backend), environment_(std::move(environment)) {}
+
+Result<TrialGround> TrialGround::Make(profile::Backend backend, const Environment& environment) {
+  ScratchDirectory scratch = CORDON_TRY(ScratchDirectory::Make(environment));
+  // No key, proxy or git setting of the caller's has a part in a trial.
+  TrialGround ground(
+      std::move(scratch), backend,
+      {{"HOME", std::string(Lookup(environment, "HOME"))},
+       {"PATH", "/usr/local/bin:/usr/bin:/bin:" + std::string(Lookup(environment, "PATH"))}});
+  CORDON_TRY(ground.Git({"init", "--quiet", "--template=", "main"}));
+  CORDON_TRY(
+      ground.Git({"-C", "main", "-c", "user.name=Cordon", "-c", "user.email=cordon@cordon.invalid",
+                  "commit", "--allow-empty", "-mstart"}));
+  CORDON_TRY(ground.Git({"-C", "main", "worktree", "add", "../work"}));
+  CORDON_TRY(WriteFile(ground.scratch_.path() / "work/secret", ""));
+  return ground;
+}
+
+Result<Trial> TrialGround::Run(std::string_view settings) {
+  const Path& root = scratch_.path();
+  const std::string name = fmt::format("trial-{}", ++runs_);
+  const Path outside = root / "main" / name;
+  CORDON_TRY(WriteFile(root / "trial.toml", settings));
+  Subprocess command{.argv = {"/proc/self/exe", "exec", "--time=1m", "-p",
+                              backend_ == profile::Backend::kLandlock ? "container" : "exec", "-p",
+                              root / "trial.toml", "--", "sh", "-c", kTrialScript, name, outside},
+                     .environment = environment_,
+                     .directory = root / "work"};
+  command.environment["CORDON_STATE_DIR"] = root / name;
+  const Finished finished = CORDON_TRY(RunSubprocess(command));
+
+  Trial trial{CORDON_TRY(ControlsOfRun(command.environment))};
+  if (finished.exit_code != 0) {
+    trial.problem = fmt::format("status {}: {}", finished.exit_code, Trim(finished.err));
+  } else if (std::filesystem::exists(outside)) {
+    trial.problem = "the worker wrote outside its worktree; run no worker on this host";
+  } else if (CORDON_TRY(Git({"-C", "main", "log", "-1", "--format=%s", "work"})) != name) {
+    trial.problem = fmt::format("the worker's commit did not land: {}", Trim(finished.err));
+  }
+  return trial;
+}
+
+Result<std::string> TrialGround::Git(std::vector<std::string> arguments) const {
+  arguments.insert(arguments.begin(), CORDON_TRY(FindSystemProgram("git", environment_, {})));
+  const Finished finished = CORDON_TRY(RunSubprocess({.argv = std::move(arguments),
+                                                      .environment = {{"GIT_CONFIG_NOSYSTEM", "1"}},
+                                                      .directory = scratch_.path()}));
+  if (finished.exit_code != 0) return Fail("git failed: {}", Trim(finished.err));
+  return std::string(Trim(finished.out));
+}
+
+}  // namespace cordon::deploy

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cordon/journal/records.h"
+#include "cordon/profile/profile.h"
+#include "scratch_directory.h"
+
+namespace cordon::deploy {
+
+struct Trial {
+  std::vector<journal::Control> controls;
+  // Why the run did not go as it should; empty if it did.
+  std::string problem;
+};
+
+// A scratch repository in which `cordon exec` runs a worker that commits, and tries to write
+// outside its worktree. Each run is another process, since a supervisor confines itself for good.
+class TrialGround {
+ public:
+  static Result<TrialGround> Make(profile::Backend backend, const Environment& environment);
+
+  // `settings` is a profile, laid over the back end's shipped one.
+  Result<Trial> Run(std::string_view settings);
+
+ private:
+  TrialGround(ScratchDirectory scratch, profile::Backend backend, Environment environment);
+
+  Result<std::string> Git(std::vector<std::string> arguments) const;
+
+  ScratchDirectory scratch_;
+  profile::Backend backend_;
+  Environment environment_;
+  int runs_ = 0;
+};
+
+}  // namespace cordon::deploy

@@ -1,0 +1,1 @@
+cordon_suite(doctor e2e LIBRARIES deps::seccomp)
