@@ -3,32 +3,33 @@ import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { text } from "node:stream/consumers";
 
-/** @type {{program: string, dialect: string, seconds: number}} */
+/** @type {{program: string, arguments: string[], milliseconds?: number}} */
 const hook = JSON.parse(readFileSync(new URL("hook.json", import.meta.url), "utf8"));
 
-// A timer any longer than this fires at once.
-const longestTimer = 2 ** 31 - 1;
+/** @type {(why: unknown) => Error} */
+const noVerdict = (why) => new Error(`Denied, because Cordon's hook gave no verdict: ${why}`);
 
 /**
- * Resolves to what the hook printed if it exits 0. Anything else, a crash or silence too, is thrown.
+ * Resolves to the hook's reply, which may be empty. A denial, a crash, silence or junk is thrown.
  * @param {object} event
- * @returns {Promise<string>}
+ * @returns {Promise<Record<string, unknown>>}
  */
 export async function tell(event) {
-  const client = spawn(hook.program, [hook.dialect], {
-    cwd: "/",
-    timeout: Math.min(hook.seconds * 1000, longestTimer),
+  const client = spawn(hook.program, hook.arguments, {
+    timeout: hook.milliseconds,
     killSignal: "SIGKILL",
   });
-  /** @type {Promise<number | string | null>} */
-  const ended = new Promise((resolve, reject) => {
-    client.on("error", reject).on("exit", (code, signal) => resolve(code ?? signal));
+  /** @type {Promise<unknown>} */
+  const ended = new Promise((resolve) => {
+    client.on("error", resolve).on("exit", (code, signal) => resolve(code ?? signal));
   });
   // A client that stops reading says why in its status.
   client.stdin.on("error", () => {}).end(JSON.stringify(event));
-  const [status, out, reason] = await Promise.all([ended, text(client.stdout), text(client.stderr)]);
-  if (status !== 0) throw new Error(reason.trim() || `Cordon's hook gave no verdict (${status})`);
-  return out;
+  const [status, out, err] = await Promise.all([ended, text(client.stdout), text(client.stderr)]);
+  if (status === 2 && err !== "") throw new Error(err.trim());
+  if (status !== 0) throw noVerdict(status);
+  if (out !== "" && !out.startsWith('{"')) throw noVerdict("its reply is not an object");
+  return JSON.parse(out || "{}");
 }
 
 /**
@@ -38,11 +39,8 @@ export async function tell(event) {
  * @returns {Promise<void>}
  */
 export async function decide(event, input) {
-  const reply = await tell(event);
-  if (reply === "") return;
-  /** @type {{input?: object}} */
-  const { input: rewritten } = JSON.parse(reply);
-  if (!rewritten) throw new Error("Cordon's hook gave no verdict");
+  const { rewritten } = await tell(event);
+  if (!rewritten) return;
   for (const key of Object.keys(input)) Reflect.deleteProperty(input, key);
   Object.assign(input, rewritten);
 }
