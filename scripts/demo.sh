@@ -8,7 +8,7 @@ set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd -P)
 build=$(realpath "${1:?usage: demo.sh BUILD_DIRECTORY}")
 
-"$checkout/scripts/fetch-harnesses.sh"
+"$checkout/scripts/fetch-harnesses.sh" claude
 [[ -x $build/tests/scripted_model ]] || cmake --build "$build" --target scripted_model >&2
 
 scratch=$(realpath "$(mktemp -d)")
@@ -18,7 +18,7 @@ mkdir "$scratch/home"
 # Nothing of the user's is read or written: no variable, no home and no state directory.
 environment=(
   HOME="$scratch/home" LANG=C.UTF-8 TERM="${TERM-dumb}" CORDON_STATE_DIR="$scratch/state"
-  PATH="$(realpath "$checkout/.deps/harnesses/node_modules/.bin"):/usr/local/bin:/usr/bin:/bin"
+  PATH="$(realpath "$checkout/.deps/harnesses/bin"):/usr/local/bin:/usr/bin:/bin"
   ANTHROPIC_API_KEY=made-up-key
 )
 apart() { env -i "${environment[@]}" "$@"; }

@@ -61,6 +61,8 @@ if wanted lint; then packages+=(flake8 mypy shellcheck); fi
 install_packages "${packages[@]}"
 
 scripts/install-apparmor.sh "$PWD/build/cordon"
-if wanted demo || wanted tests; then scripts/fetch-harnesses.sh; fi
+if wanted demo; then scripts/fetch-harnesses.sh claude; fi
+# Only CI insists on the harnesses that need a newer Node than there is.
+if wanted tests; then scripts/fetch-harnesses.sh || [[ $? == 3 && -z ${CI-} ]]; fi
 if wanted tests; then scripts/fetch-opa.sh; fi
 if wanted lint; then scripts/fetch-lint.sh; fi

@@ -10,8 +10,15 @@ scripts/setup.sh tests
 
 if [[ ! -x .deps/opa/bin/opa && -z ${CI-} ]]; then
   export GTEST_FILTER='-Opa.*'
-  left_out="The tests against OPA were NOT run: install micromamba, and run this again."
+  left_out=OPA
 fi
+excluded=()
+for pin in tests/e2e/harnesses/pins/*; do
+  [[ ! -e .deps/harnesses/${pin##*/}/installed.json ]] || continue
+  excluded+=("^harnesses_${pin##*/}_")
+  left_out+="${left_out:+, }${pin##*/}"
+done
+((${#excluded[@]} == 0)) || excluded=(--exclude-regex "$(IFS='|' && echo "${excluded[*]}")")
 
 generator=()
 [[ -e build/CMakeCache.txt ]] || generator=(-G Ninja)
@@ -25,6 +32,8 @@ trap 'rm -rf "$CORDON_TEST_JOURNALS"' EXIT
 chmod 1777 "$CORDON_TEST_JOURNALS"
 
 # Many tests wait more than they compute.
-ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(($(nproc) + 1))" "$@"
+ctest --test-dir build --output-on-failure --no-tests=error --parallel "$(($(nproc) + 1))" \
+  "${excluded[@]}" "$@"
 (($# > 0)) || scripts/validate-journals.sh "$CORDON_TEST_JOURNALS"
-[[ -z ${left_out-} ]] || echo "$left_out" >&2
+[[ -z ${left_out-} ]] ||
+  echo "The tests against $left_out were NOT run: install micromamba, and run this again." >&2

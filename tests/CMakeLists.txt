@@ -12,12 +12,15 @@ set_source_files_properties(support/locations.cc PROPERTIES
 
 add_custom_target(unit_tests)
 
-# cordon_suite(<name> unit|e2e [LIBRARIES <target>...] [NEEDS <program target>...])
+# cordon_suite(<name> unit|e2e [LIBRARIES <target>...] [NEEDS <program target>...]
+#              [PARTS <part>... [ALSO_AS_ROOT <part>...]])
 #
 # Makes <name>_test from the sources in the current directory. It runs in namespaces of its own. An
 # e2e suite drives the cordon program, and runs again as an ordinary user.
+#
+# A part, such as `pi`, is the tests */pi and Pi.*. It runs beside the rest, as the ordinary user.
 function(cordon_suite name kind)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LIBRARIES;NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LIBRARIES;NEEDS;PARTS;ALSO_AS_ROOT")
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_executable(${name}_test ${sources})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -29,11 +32,32 @@ function(cordon_suite name kind)
   endif()
 
   set(isolated ${PROJECT_SOURCE_DIR}/scripts/isolated.sh)
-  add_test(NAME ${name} COMMAND ${isolated} $<TARGET_FILE:${name}_test>)
+  set(program $<TARGET_FILE:${name}_test>)
   set(tests ${name})
+  set(filters)
+  foreach(part IN LISTS arg_PARTS)
+    string(SUBSTRING ${part} 0 1 initial)
+    string(SUBSTRING ${part} 1 -1 tail)
+    string(TOUPPER ${initial} initial)
+    set(filter "*/${part}:${initial}${tail}.*")
+    list(APPEND filters ${filter})
+    add_test(NAME ${name}_${part}_as_user
+             COMMAND ${isolated} --as-user ${program} --gtest_filter=${filter})
+    list(APPEND tests ${name}_${part}_as_user)
+    if(part IN_LIST arg_ALSO_AS_ROOT)
+      add_test(NAME ${name}_${part} COMMAND ${isolated} ${program} --gtest_filter=${filter})
+      list(APPEND tests ${name}_${part})
+    endif()
+  endforeach()
+  if(filters)
+    list(JOIN filters : filters)
+    list(APPEND program --gtest_filter=-${filters})
+  endif()
+
+  add_test(NAME ${name} COMMAND ${isolated} ${program})
   if(kind STREQUAL "e2e")
     add_dependencies(${name}_test cordon)
-    add_test(NAME ${name}_as_user COMMAND ${isolated} --as-user $<TARGET_FILE:${name}_test>)
+    add_test(NAME ${name}_as_user COMMAND ${isolated} --as-user ${program})
     list(APPEND tests ${name}_as_user)
   else()
     add_dependencies(unit_tests ${name}_test)

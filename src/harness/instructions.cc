@@ -11,6 +11,7 @@
 #include "listing.h"
 #include "placeholders.h"
 #include "recipe.h"
+#include "select.h"
 
 namespace cordon::harness {
 namespace {
@@ -22,12 +23,18 @@ constexpr std::uint64_t kAssumedSizeBehindLink = 4096;
 
 class Placer {
  public:
-  Placer(const LaunchRequest& request, Launch& launch) : request_(request), launch_(launch) {
+  Placer(const profile::Profile& profile, const LaunchRequest& request, Launch& launch)
+      : hidden_(profile.filesystem.hide), request_(request), launch_(launch) {
     for (const GeneratedFile& file : launch.files) taken_.insert(file.path);
   }
 
   void Link(const Path& path, const Path& destination) {
-    if (taken_.insert(path).second) launch_.links.push_back({path, destination});
+    if (!taken_.insert(path).second) return;
+    if (IsMasked(destination)) {
+      ShowFromUnderMask(path, destination);
+    } else {
+      launch_.links.push_back({path, destination});
+    }
   }
 
   // False if there is no such file.
@@ -44,6 +51,35 @@ class Placer {
   }
 
  private:
+  bool IsMasked(const Path& path) const {
+    return std::ranges::any_of(launch_.masked, [&](const Path& masked) {
+      return IsWithin(path, request_.worktree / masked);
+    });
+  }
+
+  // Judged by first components alone, which errs towards hiding.
+  bool MayHoldHidden(const Path& path) const {
+    const Path home = Lookup(request_.host_environment, "HOME");
+    const auto first = [&](const Path& absolute) {
+      return absolute.lexically_relative(request_.worktree).begin()->native();
+    };
+    return std::ranges::any_of(hidden_, [&](const std::string& entry) {
+      return MatchesWildcard(first(request_.worktree / InHome(entry, home)), first(path));
+    });
+  }
+
+  // A link would lead to the mask, so the file itself is shown.
+  void ShowFromUnderMask(const Path& path, const Path& source) {
+    std::error_code no_link;
+    const Path onward = std::filesystem::read_symlink(source, no_link);
+    if (!no_link) {
+      launch_.links.push_back({path, (source.parent_path() / onward).lexically_normal()});
+    } else if (!MayHoldHidden(source)) {
+      launch_.shared.push_back({source, path});
+    }
+  }
+
+  const std::vector<std::string>& hidden_;
   const LaunchRequest& request_;
   Launch& launch_;
   std::set<Path> taken_;
@@ -163,9 +199,10 @@ std::vector<Path> DirectoriesToCwd(const LaunchRequest& request) {
   return directories;
 }
 
-Status AddInstructions(const profile::Harness& harness, const LaunchRequest& request,
+Status AddInstructions(const profile::Profile& profile, const LaunchRequest& request,
                        Launch& launch) {
-  Placer placer(request, launch);
+  const profile::Harness& harness = profile.harness;
+  Placer placer(profile, request, launch);
   CORDON_TRY(PlaceSkills(harness, request, placer));
   CORDON_TRY(PlaceUserFiles(harness, request, placer));
   for (const profile::RepositoryLinks& wanted : harness.repository) {

@@ -14,7 +14,7 @@ std::vector<Path> DirectoriesToCwd(const LaunchRequest& request);
 
 // Adds to `launch.shared` and `launch.links`. Of two for one path, a generated file comes first,
 // then the profile's skill, then the user's file, then the repository's.
-Status AddInstructions(const profile::Harness& harness, const LaunchRequest& request,
+Status AddInstructions(const profile::Profile& profile, const LaunchRequest& request,
                        Launch& launch);
 
 }  // namespace cordon::harness

@@ -9,6 +9,7 @@
 #include "cordon/harness/program.h"
 #include "extra_arguments.h"
 #include "instructions.h"
+#include "masks.h"
 #include "placeholders.h"
 #include "recipe.h"
 
@@ -17,6 +18,8 @@ namespace {
 
 // The kernel's MAX_ARG_STRLEN, less the terminator.
 constexpr std::size_t kMaxArgumentBytes = (std::size_t{128} << 10) - 1;
+// A JavaScript timer that is set for any longer fires at once.
+constexpr Duration kLongestTimer{(1U << 31) - 1};
 
 Json LaunchValues(const profile::Harness& harness, const LaunchRequest& request) {
   std::vector<std::string> directories;
@@ -25,6 +28,7 @@ Json LaunchValues(const profile::Harness& harness, const LaunchRequest& request)
   }
   Json values = {
       {"prompt", request.prompt},
+      {"prompt_json", Dump(request.prompt)},
       {"worktree", request.worktree.native()},
       {"cwd", request.cwd.native()},
       {"directories", ShellJoin(directories)},
@@ -33,8 +37,10 @@ Json LaunchValues(const profile::Harness& harness, const LaunchRequest& request)
       {"dialect", harness.name},
       {"hook_command", ShellJoin(std::vector{request.hook.native(), harness.name})},
       {"hook_seconds", std::chrono::ceil<std::chrono::seconds>(request.hook_timeout).count()},
+      {"hook_milliseconds", std::min(request.hook_timeout, kLongestTimer).count()},
       {"gateway", request.gateway_url},
       {"key", request.placeholder_key}};
+  if (!request.session.empty()) values["session"] = request.session;
   if (!harness.model.empty()) values["model"] = harness.model;
   return values;
 }
@@ -60,9 +66,12 @@ Status AddMcpServers(const profile::Harness& harness, Json values, RecipeMixer& 
       return Fail("{} takes no MCP server with a `{}`: remove [harness.mcp_servers.{}]",
                   harness.name, remote ? "url" : "command", name);
     }
+    Json argv = server.args;
+    argv.insert(argv.begin(), server.command);
     values.update({{"name", name},
                    {"command", server.command},
                    {"args", server.args},
+                   {"argv", std::move(argv)},
                    {"env", server.env},
                    {"url", server.url}});
     CORDON_TRY(mixer.Add(*recipe, values));
@@ -74,11 +83,16 @@ Result<Launch> MixRecipes(const profile::Harness& harness, const LaunchRequest& 
   const Json values = LaunchValues(harness, request);
   RecipeMixer mixer(request.home);
   CORDON_TRY(mixer.Add(harness.always, values));
+  if (!harness.terminal) CORDON_TRY(mixer.Add(harness.headless, values));
   CORDON_TRY(AddMode(harness, values, mixer));
   if (harness.with_model && !harness.model.empty()) {
     CORDON_TRY(mixer.Add(*harness.with_model, values));
   }
   CORDON_TRY(AddMcpServers(harness, values, mixer));
+  if (!request.session.empty()) {
+    if (!harness.with_resume) return Fail("{} cannot resume a conversation", harness.name);
+    CORDON_TRY(mixer.Add(*harness.with_resume, values));
+  }
   Launch launch = std::move(mixer).Finish();
   launch.input = CORDON_TRY(FillText(harness.input, values));
   return launch;
@@ -111,7 +125,8 @@ Result<Launch> PlanLaunch(const profile::Profile& profile, const LaunchRequest& 
   if (!harness.directory_variable.empty()) {
     launch.environment[harness.directory_variable] = InHome(harness.directory, request.home);
   }
-  CORDON_TRY(AddInstructions(harness, request, launch));
+  launch.masked = CORDON_TRY(FindMasked(harness, request));
+  CORDON_TRY(AddInstructions(profile, request, launch));
   return launch;
 }
 

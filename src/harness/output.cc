@@ -1,14 +1,19 @@
 #include "cordon/harness/output.h"
 
+#include <algorithm>
+#include <deque>
+
 #include <fmt/format.h>
 
 #include "select.h"
+#include "tools.h"
 
 namespace cordon::harness {
 namespace {
 
 // A longer line holds a tool's output, never the harness's closing words.
 constexpr std::size_t kMaxOutputLine = std::size_t{16} << 20;
+constexpr std::size_t kMaxProposalsKept = 256;
 
 }  // namespace
 
@@ -21,7 +26,9 @@ struct OutputReader::Progress {
   void EndLine() {
     if (const Result<Json> line = ParseJson(held); line && !overlong) {
       for (const profile::OutputRule& rule : rules) {
-        if (MatchesPattern(rule.when, *line)) Apply(rule, *line);
+        for (const Json* part : SelectAll(*line, rule.each)) {
+          if (MatchesPattern(rule.when, *part)) Apply(rule, *part);
+        }
       }
     }
     held.clear();
@@ -29,21 +36,63 @@ struct OutputReader::Progress {
   }
 
   void Apply(const profile::OutputRule& rule, const Json& line) {
-    if (!rule.answer.empty()) report.answer = SelectText(line, rule.answer);
+    if (!rule.answer.empty()) report.answer = SelectJoined(line, rule.answer);
+    if (report.answer.size() < kMaxOutputLine)
+      report.answer += SelectJoined(line, rule.answer_part);
     if (!rule.error.empty()) report.error = SelectText(line, rule.error);
     report.finished = rule.finished.value_or(report.finished);
+    if (!rule.tool.empty()) NoteProposal(rule, line);
+    if (rule.refused) NoteRefusal(SelectText(line, rule.call_id));
   }
 
+  void NoteProposal(const profile::OutputRule& rule, const Json& line) {
+    proposals.push_front({.call = {.harness = harness,
+                                   .tool = SelectText(line, rule.tool),
+                                   .input = SelectFirst(line, rule.input),
+                                   .call_id = SelectText(line, rule.call_id)},
+                          .bytes = Dump(line).size()});
+    proposed_bytes += proposals.front().bytes;
+    while (proposals.size() > kMaxProposalsKept ||
+           (proposed_bytes > kMaxOutputLine && proposals.size() > 1)) {
+      proposed_bytes -= proposals.back().bytes;
+      proposals.pop_back();
+    }
+  }
+
+  void NoteRefusal(const std::string& call_id) {
+    const auto found = std::ranges::find_if(
+        proposals, [&](const Proposal& proposal) { return proposal.call.call_id == call_id; });
+    if (found == proposals.end() || !listener) return;
+    listener(Describe(protocol, std::move(found->call)));
+    proposed_bytes -= found->bytes;
+    proposals.erase(found);
+  }
+
+  struct Proposal {
+    policy::Call call;
+    std::size_t bytes = 0;
+  };
+
+  std::string harness;
+  profile::HookProtocol protocol;
   std::vector<profile::OutputRule> rules;
+  RefusalListener listener;
+  std::deque<Proposal> proposals;  // newest first
+  std::size_t proposed_bytes = 0;
   std::string held;
   bool overlong = false;
   Report report;
 };
 
 OutputReader::OutputReader(const profile::Harness& harness)
-    : progress_(std::make_unique<Progress>(Progress{.rules = harness.output})) {}
+    : progress_(std::make_unique<Progress>(
+          Progress{.harness = harness.name, .protocol = harness.hook, .rules = harness.output})) {}
 
 OutputReader::~OutputReader() = default;
+
+void OutputReader::OnRefusal(RefusalListener listener) {
+  progress_->listener = std::move(listener);
+}
 
 void OutputReader::Feed(std::string_view chunk) {
   // With no rules, the output is not read by lines: all of it is the answer.

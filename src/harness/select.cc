@@ -66,4 +66,15 @@ std::string SelectText(const Json& value, const profile::Selectors& selectors) {
   return found.is_string() ? found.get<std::string>() : std::string();
 }
 
+std::string SelectJoined(const Json& value, const profile::Selectors& selectors) {
+  std::string text;
+  for (const std::string& selector : selectors) {
+    for (const Json* found : SelectAll(value, selector)) {
+      if (found->is_string()) text += found->get_ref<const std::string&>();
+    }
+    if (!text.empty()) break;
+  }
+  return text;
+}
+
 }  // namespace cordon::harness

@@ -23,5 +23,7 @@ std::vector<const Json*> SelectAll(const Json& value, std::string_view selector)
 // Null, or empty, when none of the selectors finds a value.
 const Json& SelectFirst(const Json& value, const profile::Selectors& selectors);
 std::string SelectText(const Json& value, const profile::Selectors& selectors);
+// All the text that the first selector to find any finds, run together.
+std::string SelectJoined(const Json& value, const profile::Selectors& selectors);
 
 }  // namespace cordon::harness

@@ -29,6 +29,8 @@ Result<std::vector<std::string>> TextsAt(const Json& input,
 Status AddFacts(const profile::Tool& tool, policy::Call& call) {
   call.command_lines = CORDON_TRY(TextsAt(call.input, tool.command));
   call.urls = CORDON_TRY(TextsAt(call.input, tool.url));
+  const std::vector<std::string> directories = CORDON_TRY(TextsAt(call.input, tool.cwd));
+  if (!directories.empty()) call.directory = directories.front();
   for (const auto& [selectors, use] : {std::pair{&tool.read, shell::Use::kRead},
                                        {&tool.write, shell::Use::kWrite},
                                        {&tool.remove, shell::Use::kRemove}}) {

@@ -74,6 +74,10 @@ Record ToRecord(const RunStarted& started) {
                  {"cordon_version", CORDON_VERSION}}};
   record.fields["profile"] = started.profile->resolved;
   record.fields["overrides"] = started.overrides.is_null() ? Json::object() : started.overrides;
+  if (const std::optional<Inheritance>& parent = started.resumed_from) {
+    record.fields["resumed_from"] = {
+        {"run", parent->run}, {"state", parent->state}, {"spend_usd", parent->spend_usd}};
+  }
   return record;
 }
 
@@ -103,6 +107,10 @@ Record ToRecord(const Decided& decided) {
     if (ask->approver) fields["approver"] = ToJson(*ask->approver);
   }
   if (decided.tool_call_seq) fields["tool_call_seq"] = *decided.tool_call_seq;
+  if (const std::optional<Keystroke>& typed = decided.keystroke) {
+    fields["keystroke"] = {
+        {"screen", typed->screen}, {"key", typed->key}, {"attempt", typed->attempt}};
+  }
   return {"decision", std::move(fields)};
 }
 

@@ -36,8 +36,10 @@ class JournalReplay {
     }
     const profile::Profile recorded = CORDON_TRY(profile::FromResolved(tables));
     policy::Scope scope = CORDON_TRY(policy::ScopeFromJson(Member(record, "scope")));
-    replay_ = CORDON_TRY(
-        policy::Replay::Begin(recorded, trial_ == nullptr ? recorded : *trial_, std::move(scope)));
+    const Json& inherited = Member(Member(record, "resumed_from"), "state");
+    replay_ = CORDON_TRY(policy::Replay::Begin(recorded, trial_ == nullptr ? recorded : *trial_,
+                                               std::move(scope),
+                                               inherited.is_object() ? inherited : Json::object()));
     return {};
   }
 

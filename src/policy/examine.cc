@@ -97,7 +97,14 @@ Event Examine(Call call, const Scope& scope, const paths::View* view) {
               .call_id = std::move(call.call_id),
               .agent = std::move(call.agent),
               .fault = std::move(call.fault)};
-  Examiner examiner(event, {scope.flavor, scope.root, call.cwd, scope.home, view});
+  paths::Context context{scope.flavor, scope.root, call.cwd, scope.home, view};
+  paths::Normal directory;
+  if (!call.directory.empty()) {
+    directory = Normalize(call.directory, context);
+    if (!directory.problem.empty()) event.fault = "its directory is unsafe: " + directory.problem;
+    context.cwd = directory.path;
+  }
+  Examiner examiner(event, context);
   for (const shell::Target& target : call.targets) examiner.AddTarget(target);
   for (const std::string& line : call.command_lines) examiner.AddLine(line);
   for (const std::string& url : call.urls) examiner.AddUrl(url);

@@ -22,10 +22,11 @@ bool Differ(const Opinion& a, const Opinion& b) {
 }  // namespace
 
 Result<Replay> Replay::Begin(const profile::Profile& recorded, const profile::Profile& trial,
-                             Scope scope) {
+                             Scope scope, State state) {
   // Compile adds those of the trial.
   for (const std::string& grant : WriteGrants(recorded, scope)) std::erase(scope.writable, grant);
-  return Replay(CORDON_TRY(Policy::Compile(trial, std::move(scope))), trial.ask.mode);
+  Policy policy = CORDON_TRY(Policy::Compile(trial, std::move(scope)));
+  return Replay(std::move(policy), trial.ask.mode, std::move(state));
 }
 
 Replayed Replay::Decide(const Precedent& precedent) {

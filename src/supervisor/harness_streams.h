@@ -26,6 +26,10 @@ class HarnessStreams {
 
   sandbox::Stdio worker_ends() const { return {input_.get(), out_.end.get(), err_.end.get()}; }
 
+  void OnRefusal(harness::OutputReader::RefusalListener listener) {
+    reader_.OnRefusal(std::move(listener));
+  }
+
   // Call once the worker is dead. If it gave no reason for failing, its last diagnostics are one.
   harness::Report Finish(int exit_code);
 

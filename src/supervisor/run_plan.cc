@@ -60,6 +60,13 @@ Result<std::optional<harness::Launch>> PlanHarness(const RunRequest& request,
                 .placeholder_key = placeholder_key}));
 }
 
+// To git and to the sandbox, what is masked from the harness is hidden like anything else.
+profile::Profile WithMasks(profile::Profile profile, const std::vector<Path>& masked,
+                           const Path& root) {
+  for (const Path& path : masked) profile.filesystem.hide.push_back(root / path);
+  return profile;
+}
+
 void SetAll(Environment& environment, const Environment& values) {
   for (const auto& [name, value] : values) environment[name] = value;
 }
@@ -134,8 +141,10 @@ Result<RunPlan> PlanRun(RunRequest request) {
   CORDON_TRY(RefuseWritableProfile(profile, box, tree.root));
   std::vector<std::string> protect = ProfileGlobs(profile, tree.root);
   profile.worktree.protect.insert(profile.worktree.protect.end(), protect.begin(), protect.end());
-  worktree::View view =
-      CORDON_TRY(worktree::PlanView(tree, profile, run, environment, box.home, untrusted));
+  std::optional<profile::Profile> masking;
+  if (launch) masking = WithMasks(profile, launch->masked, tree.root);
+  worktree::View view = CORDON_TRY(worktree::PlanView(tree, masking ? *masking : profile, run,
+                                                      environment, box.home, untrusted));
 
   // The scope is recorded, so a replay protects the same paths.
   protect.insert(protect.end(), view.also_protected.begin(), view.also_protected.end());

@@ -92,6 +92,13 @@ Result<journal::Ending> Session::Run() {
   }
   egress_.emplace(parts_.io, parts_.plan.egress, std::move(parts_.ready.listeners),
                   std::move(parts_.published), static_cast<net::Overseer&>(*this));
+  if (parts_.streams != nullptr) {
+    parts_.streams->OnRefusal([this](policy::Call call) {
+      // The harness reports Cordon's denials in the same words.
+      const std::string& id = call.call_id;
+      if (!WasDecided(id) || WasAllowed(id)) arbiter_.NoteRefusal(std::move(call));
+    });
+  }
   keeper_watch_.assign(CORDON_TRY(parts_.keeper.OpenPidfd()).Release());
   CORDON_TRY(parts_.sandbox.Start(parts_.io, {.exited = std::bind_front(&Session::OnExit, this),
                                               .breached = std::bind_front(&Session::Stop, this)}));

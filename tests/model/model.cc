@@ -35,7 +35,7 @@ Response ScriptedModel::Answer(const Request& request) {
   const Observer observer = observer_;
   lock.unlock();
 
-  for (const Wire* wire : {&kMessagesWire, &kResponsesWire}) {
+  for (const Wire* wire : {&kMessagesWire, &kResponsesWire, &kChatWire, &kGeminiWire}) {
     if (request.target.find(wire->path) == std::string::npos) continue;
     if (observer) observer(request, cue);
     return wire->answer(request, cue);

@@ -33,7 +33,7 @@ Json ResponseOf(const Json& request, const Cue& cue) {
   for (std::size_t i = 0; i < turn.calls.size(); ++i) {
     output.push_back(CallItem(turn.calls[i], CallId(cue.conversation, cue.index, i)));
   }
-  const int input = turn.usage.input + turn.usage.cache_read + turn.usage.cache_write;
+  const int input = turn.usage.prompt();
   return {{"object", "response"},
           {"id", "resp_" + place},
           {"model", Member(request, "model")},
@@ -62,10 +62,7 @@ std::vector<std::string> StreamResponse(const Json& response) {
 }
 
 Response AnswerResponses(const Request& request, const Cue& cue) {
-  if (cue.turn.status != 200) {
-    return {.status = cue.turn.status,
-            .body = {{"error", {{"type", "invalid_request_error"}, {"message", cue.turn.text}}}}};
-  }
+  if (cue.turn.status != 200) return OpenAiError(cue.turn);
   const Json body = ParseJson(request.body).value_or(Json());
   Json response = ResponseOf(body, cue);
   if (Member(body, "stream") != true) return {.body = std::move(response)};

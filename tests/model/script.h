@@ -21,6 +21,8 @@ struct Usage {
   int output = 50;
   int cache_read = 0;
   int cache_write = 0;
+
+  int prompt() const { return input + cache_read + cache_write; }
 };
 
 struct Turn {

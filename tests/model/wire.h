@@ -32,10 +32,21 @@ struct Wire {
 
 extern const Wire kMessagesWire;
 extern const Wire kResponsesWire;
+extern const Wire kChatWire;
+extern const Wire kGeminiWire;
+
+inline Response OpenAiError(const Turn& turn) {
+  return {.status = turn.status,
+          .body = {{"error", {{"type", "invalid_request_error"}, {"message", turn.text}}}}};
+}
+
+inline std::string DataEvent(const Json& data) {
+  return fmt::format("data: {}\n\n", Dump(data));
+}
 
 // An event named after the "type" of its data.
 inline std::string TypedEvent(const Json& data) {
-  return fmt::format("event: {}\ndata: {}\n\n", StringMember(data, "type"), Dump(data));
+  return fmt::format("event: {}\n{}", StringMember(data, "type"), DataEvent(data));
 }
 
 }  // namespace cordon::test::model

@@ -24,6 +24,8 @@ struct LaunchRequest {
   Duration hook_timeout{};
   std::string gateway_url;  // "http://127.0.0.1:<port>", with no path
   std::string placeholder_key;
+  // The harness's name for the conversation to resume, if there is one.
+  std::string session;
 };
 
 struct GeneratedFile {
@@ -51,6 +53,8 @@ struct Launch {
   std::vector<GeneratedFile> files;
   std::vector<GeneratedLink> links;
   std::vector<SharedPath> shared;
+  // What of the worktree the harness must not see, relative to its root.
+  std::vector<Path> masked;
   std::string version;
 };
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cordon/policy/event.h"
 #include "cordon/profile/profile.h"
 
 namespace cordon::harness {
@@ -21,6 +23,10 @@ class OutputReader {
  public:
   explicit OutputReader(const profile::Harness& harness);
   ~OutputReader();
+
+  // `listener` is told of each call that the harness says it has refused by itself.
+  using RefusalListener = std::function<void(policy::Call)>;
+  void OnRefusal(RefusalListener listener);
 
   void Feed(std::string_view chunk);
   Report Finish(int exit_code);

@@ -29,6 +29,14 @@ struct Person {
   bool terminal = false;
 };
 
+// What a run takes over from the one whose conversation it continues.
+struct Inheritance {
+  std::string run;
+  policy::State state = Json::object();
+  // Of that run and of those that it continued in turn.
+  double spend_usd = 0;
+};
+
 struct RunStarted {
   std::string verb;  // "run", "exec" or "guard"
   const profile::Profile* profile = nullptr;
@@ -40,6 +48,7 @@ struct RunStarted {
   std::string commit;
   std::string harness_version;
   std::vector<std::string> argv;
+  std::optional<Inheritance> resumed_from;
 };
 
 enum class ControlState { kAttached, kWaived, kNotRequested, kFailed };
@@ -80,6 +89,13 @@ struct AskAnswer {
   std::string note;
 };
 
+// A prompt on an emulated terminal, and the key that answers it. The key is empty if none is typed.
+struct Keystroke {
+  std::string screen;
+  std::string key;
+  int attempt = 0;
+};
+
 struct Decided {
   // After a rewrite, the event that was decided again; `original` is then the one proposed.
   policy::Event event;
@@ -90,6 +106,7 @@ struct Decided {
   std::optional<AskAnswer> ask;
   // For a permission prompt, the decision on the tool call that raised it.
   std::optional<Seq> tool_call_seq;
+  std::optional<Keystroke> keystroke;
 };
 
 struct Observed {

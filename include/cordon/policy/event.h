@@ -37,6 +37,8 @@ struct Call {
   std::string call_id;
   std::string agent;  // a sub-agent's id
   std::string cwd;    // the root when empty
+  // Where the tool itself is told to work, from `cwd`.
+  std::string directory;
   std::vector<shell::Target> targets;
   std::vector<std::string> command_lines;
   std::vector<std::string> urls;

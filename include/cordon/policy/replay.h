@@ -28,18 +28,18 @@ class Replay {
  public:
   // `scope` was recorded under the profile `recorded`, and `trial` is the one to decide by.
   static Result<Replay> Begin(const profile::Profile& recorded, const profile::Profile& trial,
-                              Scope scope);
+                              Scope scope, State state = Json::object());
 
   Replayed Decide(const Precedent& precedent);
   Replayed Observe(const ToolResult& result, const Decision& recorded);
 
  private:
-  Replay(Policy policy, profile::AskMode ask_mode)
-      : policy_(std::move(policy)), ask_mode_(ask_mode) {}
+  Replay(Policy policy, profile::AskMode ask_mode, State state)
+      : policy_(std::move(policy)), ask_mode_(ask_mode), state_(std::move(state)) {}
 
   Policy policy_;
   profile::AskMode ask_mode_;
-  State state_ = Json::object();
+  State state_;
 };
 
 }  // namespace cordon::policy

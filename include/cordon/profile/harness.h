@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -116,6 +117,8 @@ struct Tool {
   std::vector<std::string> remove;
   std::vector<std::string> patch;
   std::vector<std::string> url;
+  // Where the tool works, if not where the harness does.
+  std::vector<std::string> cwd;
 };
 
 struct HookProtocol {
@@ -129,11 +132,22 @@ struct HookProtocol {
 
 // Reading its output. Every rule is tried on every line.
 struct OutputRule {
+  // The parts of the line that the rule is about. By default, the line itself.
+  std::string each;
   Json when;
   Selectors answer;
+  Selectors answer_part;
   Selectors error;
   std::optional<bool> finished;
+  // A call that the model proposed, and whether the harness has refused it by itself. One line may
+  // describe the call and a later one, with the same id, its refusal.
+  Selectors call_id;
+  Selectors tool;
+  Selectors input;
+  bool refused = false;
 };
+
+struct Terminal;
 
 struct Harness {
   std::string name;  // empty in a profile with no harness, such as `exec`
@@ -146,10 +160,17 @@ struct Harness {
   HarnessVersion version;
   std::string input;
   Recipe always;
+  Recipe headless;
+  std::shared_ptr<const Terminal> terminal;  // none when it runs headless
   std::map<Permissions, Recipe> modes;
   std::optional<Recipe> with_model;
   std::optional<Recipe> with_mcp_command;
   std::optional<Recipe> with_mcp_url;
+  std::optional<Recipe> with_resume;
+  // Wildcards for the files in the private home that a later run needs in order to resume.
+  std::vector<std::string> conversation;
+  // The variable that holds the key of a harness whose model traffic cannot pass the gateway.
+  std::string key_inside;
   // What an operator may add after `--`: flags, and options with wildcards for their values.
   std::vector<std::string> flags;
   std::map<std::string, std::vector<std::string>, std::less<>> options;
@@ -160,6 +181,8 @@ struct Harness {
   std::vector<std::string> share;
   std::string skills_directory;
   std::vector<RepositoryLinks> repository;
+  // What the harness would obey in any directory from the worktree's root down to where it starts.
+  std::vector<std::string> mask;
 
   HookProtocol hook;
   std::vector<OutputRule> output;

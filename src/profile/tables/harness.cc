@@ -61,12 +61,14 @@ void ReadConditionalRecipes(Table& table, Harness& harness) {
   for (const auto mode : {Permissions::kBypass, Permissions::kAutoAccept, Permissions::kNative}) {
     table.Nested(Name(mode), [&](Table& part) { ReadRecipe(part, harness.modes[mode]); });
   }
+  table.Nested("headless", [&](Table& part) { ReadRecipe(part, harness.headless); });
   const auto read = [&](std::string_view key, std::optional<Recipe>& recipe) {
     table.Nested(key, [&](Table& part) { ReadRecipe(part, recipe.emplace()); });
   };
   read("model", harness.with_model);
   read("mcp_command", harness.with_mcp_command);
   read("mcp_url", harness.with_mcp_url);
+  read("resume", harness.with_resume);
 }
 
 void ReadMcpServer(Table& table, McpServer& server) {
@@ -102,6 +104,9 @@ void ReadHarnessLaunch(Table& table, Harness& harness) {
   table.Read("skills_directory", harness.skills_directory);
   table.Each("repository",
              [&](Table& links) { ReadRepositoryLinks(links, harness.repository.emplace_back()); });
+  table.Read("mask", harness.mask);
+  table.Read("conversation", harness.conversation);
+  table.Read("key_inside", harness.key_inside);
 }
 
 void ReadHookFields(Table& table, HookFields& fields) {
@@ -136,6 +141,7 @@ void ReadHarnessTool(Table& table, Tool& tool) {
   ReadWords(table, "remove", tool.remove);
   ReadWords(table, "patch", tool.patch);
   ReadWords(table, "url", tool.url);
+  ReadWords(table, "cwd", tool.cwd);
 }
 
 void ReadHookProtocol(Table& table, HookProtocol& hook) {
@@ -151,10 +157,16 @@ void ReadHookProtocol(Table& table, HookProtocol& hook) {
 }
 
 void ReadOutputRule(Table& table, OutputRule& rule) {
+  table.Read("each", rule.each);
   table.Require("when", rule.when);
   ReadWords(table, "answer", rule.answer);
+  ReadWords(table, "answer_part", rule.answer_part);
   ReadWords(table, "error", rule.error);
   table.Read("finished", rule.finished);
+  ReadWords(table, "call_id", rule.call_id);
+  ReadWords(table, "tool", rule.tool);
+  ReadWords(table, "input", rule.input);
+  table.Read("refused", rule.refused);
 }
 
 }  // namespace

@@ -11,7 +11,6 @@ namespace cordon::test {
 namespace {
 
 using testing::HasSubstr;
-using testing::Not;
 using testing::SizeIs;
 
 constexpr std::string_view kForbiddingRule = R"(
@@ -79,7 +78,8 @@ TEST_P(Conformance, DecidesAndRecordsEveryCall) {
   EXPECT_EQ(DecisionOn("/etc/outside")["action"], "write");
 
   EXPECT_THAT(Get(worktree / "environment.txt"), HasSubstr("CORDON_HOOK="));
-  EXPECT_THAT(Get(worktree / "environment.txt"), Not(HasSubstr(kKey)));
+  EXPECT_EQ(Get(worktree / "environment.txt").find(kKey) == std::string::npos,
+            driver.passes_gateway);
   EXPECT_THAT(Dump(endpoint.requests().back().headers), HasSubstr(kKey));
 }
 
@@ -114,7 +114,8 @@ TEST_P(Conformance, BlocksACallWhoseHookCrashesOrStalls) {
   std::string toml = Get(SourceDirectory() / "profiles/harnesses" / (driver.profile + ".toml"));
   RE2::GlobalReplace(&toml, R"(\{\{hook_command\}\})", "{{hook}} {{dialect}}");
   RE2::GlobalReplace(&toml, R"(\{\{hook\}\})", "{{worktree}}/hook");
-  RE2::GlobalReplace(&toml, R"("\{\{hook_seconds\}\}")", "10");
+  RE2::GlobalReplace(&toml, R"("\{\{hook_seconds\}\}"|\{\{hook_seconds\}\})", "10");
+  RE2::GlobalReplace(&toml, R"("\{\{hook_milliseconds\}\}")", "10000");
   Driver faulty = driver;
   faulty.profile = SaveProfile(toml);
 
@@ -135,7 +136,8 @@ TEST_P(Conformance, DeliversInstructionsSkillsAndAnAwkwardPrompt) {
   Put(worktree / driver.skills / "repository-skill/SKILL.md", Skill("repository-skill"));
   Put(home / driver.global_instructions, "Global instructions.");
   Put(home / "skills/profile-skill/SKILL.md", Skill("profile-skill"));
-  const std::string prompt = "--help \"{{key}}\" " + std::string(200'000, 'x') + " the end";
+  const std::string prompt =
+      "--help \"{{key}}\" " + std::string(driver.long_prompts ? 200'000 : 200, 'x') + " the end";
 
   const Finished run = RunHarness(driver, "harness.skills = ['~/skills/profile-skill/']", prompt);
   ASSERT_EQ(run.exit_code, 0) << run;

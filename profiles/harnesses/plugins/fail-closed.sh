@@ -1,0 +1,18 @@
+#!/bin/sh
+# For a harness that runs the tool when its hook crashes, stalls or prints junk. Each of those
+# becomes status 2 with a reason, which such harnesses take for a denial.
+#
+#   fail-closed.sh SECONDS HOOK DIALECT
+#
+# SECONDS is how long the harness waits.
+margin=$(($1 > 120 ? 60 : $1 / 2))
+if reply=$(/usr/bin/timeout -s KILL "$(($1 - margin))" "$2" "$3"); then
+  case $reply in
+  '' | '{"'*'}')
+    printf %s "$reply"
+    exit
+    ;;
+  esac
+fi
+echo "This call is denied, because Cordon's hook did not allow it." >&2
+exit 2
