@@ -9,7 +9,6 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 #include <cstdio>
@@ -43,18 +42,18 @@ scmp_arg_cmp Masked(unsigned argument, std::uint64_t mask, std::uint64_t value) 
   return {argument, SCMP_CMP_MASKED_EQ, mask, value};
 }
 
-class Filter {
+class Program {
  public:
-  Filter() : context_(::seccomp_init(SCMP_ACT_ERRNO(ENOSYS))) {
+  explicit Program(std::uint32_t otherwise) : context_(::seccomp_init(otherwise)) {
     constexpr std::uint32_t kBinaryTree = 2;
     // Numbers differ between ABIs, so only the native one runs. The default kills just one thread.
     Require(::seccomp_attr_set(context_, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_KILL_PROCESS) == 0 &&
                 ::seccomp_attr_set(context_, SCMP_FLTATR_CTL_OPTIMIZE, kBinaryTree) == 0,
             "set up libseccomp");
   }
-  Filter(const Filter&) = delete;
-  Filter& operator=(const Filter&) = delete;
-  ~Filter() { ::seccomp_release(context_); }
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program() { ::seccomp_release(context_); }
 
   void Add(std::uint32_t action, const std::string& calls,
            const std::vector<scmp_arg_cmp>& conditions = {}) {
@@ -67,35 +66,6 @@ class Filter {
                                        static_cast<unsigned>(conditions.size()),
                                        conditions.data()) == 0,
               "add a rule for " + name);
-    }
-  }
-
-  void RefuseFlags(const std::string& calls, unsigned argument, std::uint32_t flags) {
-    Add(kAllow, calls, {Masked(argument, flags, 0)});
-    for (std::uint32_t bit = 1; bit != 0; bit <<= 1) {
-      if ((flags & bit) != 0) Add(kRefuse, calls, {Masked(argument, bit, bit)});
-    }
-  }
-
-  // Compares the low 32 bits alone, as the kernel does. libseccomp has no masked "not equal", so
-  // all other values are allowed by the prefixes at which they part from the refused ones.
-  void RefuseValues(const std::string& calls, unsigned argument,
-                    const std::vector<std::uint32_t>& values,
-                    const std::vector<scmp_arg_cmp>& provided = {}) {
-    const auto add = [&](std::uint32_t action, std::uint32_t mask, std::uint32_t value) {
-      std::vector<scmp_arg_cmp> conditions = provided;
-      conditions.push_back(Masked(argument, mask, value));
-      Add(action, calls, conditions);
-    };
-    for (const std::uint32_t value : values) {
-      add(kRefuse, UINT32_MAX, value);
-      for (int bit = 0; bit < 32; ++bit) {
-        const std::uint32_t mask = UINT32_MAX << bit;
-        const std::uint32_t prefix = (value ^ (1U << bit)) & mask;
-        if (std::ranges::none_of(values, [&](auto other) { return (other & mask) == prefix; })) {
-          add(kAllow, mask, prefix);
-        }
-      }
     }
   }
 
@@ -115,6 +85,46 @@ class Filter {
 
  private:
   scmp_filter_ctx context_;
+};
+
+// Two programs, of whose answers the kernel takes the stricter. libseccomp cannot say "all values
+// but these" in one, except at a length that takes the kernel half a millisecond to compile.
+class Filter {
+ public:
+  void Add(std::uint32_t action, const std::string& calls,
+           const std::vector<scmp_arg_cmp>& conditions = {}) {
+    list_.Add(action, calls, conditions);
+  }
+
+  void RefuseFlags(const std::string& calls, unsigned argument, std::uint32_t flags) {
+    list_.Add(kAllow, calls);
+    for (std::uint32_t bit = 1; bit != 0; bit <<= 1) {
+      if ((flags & bit) != 0) exceptions_.Add(kRefuse, calls, {Masked(argument, bit, bit)});
+    }
+  }
+
+  // Compares the low 32 bits alone, as the kernel does.
+  void RefuseValues(const std::string& calls, unsigned argument,
+                    const std::vector<std::uint32_t>& values,
+                    const std::vector<scmp_arg_cmp>& provided = {}) {
+    list_.Add(kAllow, calls, provided);
+    for (const std::uint32_t value : values) {
+      std::vector<scmp_arg_cmp> conditions = provided;
+      conditions.push_back(Masked(argument, UINT32_MAX, value));
+      exceptions_.Add(kRefuse, calls, conditions);
+    }
+  }
+
+  void Print(std::ostream& out, const std::string& name) const {
+    list_.Print(out, name + "List");
+    exceptions_.Print(out, name + "Exceptions");
+    out << "inline constexpr std::span<const sock_filter> " << name << "[] = {" << name
+        << "Exceptions, " << name << "List};\n";
+  }
+
+ private:
+  Program list_{SCMP_ACT_ERRNO(ENOSYS)};
+  Program exceptions_{kAllow};
 };
 
 // Other families reach past the network namespace (AF_VSOCK) or load little-used kernel code.
@@ -200,7 +210,7 @@ void PrintFilter(std::ostream& out, const std::string& name, bool root_group) {
 int main(int argc, char** argv) {
   if (argc != 2) return EXIT_FAILURE;
   std::ofstream out(argv[1]);
-  out << "#pragma once\n#include <linux/filter.h>\nnamespace cordon::sandbox {\n";
+  out << "#pragma once\n#include <linux/filter.h>\n#include <span>\nnamespace cordon::sandbox {\n";
   cordon::sandbox::PrintFilter(out, "kUserFilter", false);
   cordon::sandbox::PrintFilter(out, "kRootFilter", true);
   out << "}\n" << std::flush;

@@ -12,15 +12,17 @@
 namespace cordon::sandbox {
 
 Result<Attached> LoadSeccompFilter(bool root_group) {
-  using Instructions = std::span<const sock_filter>;
-  const Instructions filter = root_group ? Instructions(kRootFilter) : Instructions(kUserFilter);
-  const sock_fprog program{.len = static_cast<unsigned short>(filter.size()),
-                           .filter = const_cast<sock_filter*>(filter.data())};
-  if (::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) != 0) {
-    return FailErrno("cannot load the filter, which needs a kernel with CONFIG_SECCOMP_FILTER");
+  std::size_t size = 0;
+  for (const std::span<const sock_filter> part : root_group ? kRootFilter : kUserFilter) {
+    const sock_fprog program{.len = static_cast<unsigned short>(part.size()),
+                             .filter = const_cast<sock_filter*>(part.data())};
+    if (::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) != 0) {
+      return FailErrno("cannot load the filter, which needs a kernel with CONFIG_SECCOMP_FILTER");
+    }
+    size += part.size();
   }
   if (::prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER) return Fail("the filter did not take hold");
-  return Attached{"seccomp allow list", fmt::format("filter mode, {} instructions", filter.size())};
+  return Attached{"seccomp allow list", fmt::format("filter mode, {} instructions", size)};
 }
 
 }  // namespace cordon::sandbox
