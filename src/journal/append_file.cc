@@ -18,6 +18,12 @@ std::uint64_t FileSizeLimit() {
 AppendFile::AppendFile(Path path, Fd fd, std::uint64_t size)
     : path_(std::move(path)), fd_(std::move(fd)), size_(size), size_limit_(FileSizeLimit()) {}
 
+AppendFile::~AppendFile() {
+  if (!complete_) return;
+  // Failing to give back the spare blocks only wastes them.
+  [[maybe_unused]] const int trimmed = ::ftruncate(fd_.get(), static_cast<off_t>(size_));
+}
+
 Failure AppendFile::Unwritable(int code) const {
   return FailCode(code, fmt::format("cannot write {}", path_));
 }
@@ -54,8 +60,7 @@ Status AppendFile::Append(std::string_view piece) {
 
 Status AppendFile::AppendLast(std::string_view piece) {
   CORDON_TRY(Write(piece));
-  // Failing to give back the spare blocks only wastes them.
-  [[maybe_unused]] const int trimmed = ::ftruncate(fd_.get(), static_cast<off_t>(size_));
+  complete_ = true;
   return {};
 }
 

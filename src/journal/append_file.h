@@ -15,9 +15,12 @@ class AppendFile {
 
   // `fd` is open for appending, and `size` is the file's.
   AppendFile(Path path, Fd fd, std::uint64_t size);
+  AppendFile(const AppendFile&) = delete;
+  AppendFile& operator=(const AppendFile&) = delete;
+  ~AppendFile();
 
   Status Append(std::string_view piece);
-  // Uses the room that was kept, and gives back the rest.
+  // Uses the room that was kept, and gives back the rest on closing.
   Status AppendLast(std::string_view piece);
   Status Truncate(std::uint64_t size);
   // The one call that may run beside the others.
@@ -35,6 +38,7 @@ class AppendFile {
   std::uint64_t size_;
   std::uint64_t size_limit_;
   std::uint64_t reserved_ = 0;
+  bool complete_ = false;
   // The errno after which the file's content is no longer known.
   std::atomic<int> broken_ = 0;
 };

@@ -3,7 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <climits>
+#include "cordon/base/close_others.h"
 
 namespace cordon::sandbox {
 
@@ -14,10 +14,7 @@ Result<Attached> SweepDescriptors(const std::array<int, 3>& streams, int kept) {
   for (int i = 0; i < 3; ++i) {
     if (::dup2(copies.at(i), i) < 0) return FailErrno("cannot pass on standard stream {}", i);
   }
-  if ((kept > 3 && ::close_range(3, kept - 1, 0) != 0) ||
-      ::close_range(kept + 1, UINT_MAX, 0) != 0) {
-    return FailErrno("cannot close inherited descriptors");
-  }
+  CORDON_TRY(CloseOthers({kept}));
   return Attached{"close_range", "only the three standard streams are passed on"};
 }
 

@@ -30,7 +30,8 @@ bool IsEventful(const journal::Ending& ending, const Json& sealed, const journal
 
 Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::LiveRun& live,
                           journal::Ending ending, const Environment& environment,
-                          std::vector<std::string> secrets) {
+                          std::vector<std::string> secrets,
+                          const std::function<void(const Conclusion&)>& announce) {
   ::unlink((SteeringDirectory(state) / live.run.id).c_str());
   // The work comes first: it lands even if the journal can no longer be written.
   const worktree::Landing landing = worktree::Land(live.run, environment);
@@ -53,7 +54,10 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
   }
   state.Retire(live);
   const bool eventful = IsEventful(ending, sealed, landing.landed);
-  return Conclusion{std::move(ending), eventful};
+  const Conclusion conclusion{std::move(ending), eventful};
+  if (announce) announce(conclusion);
+  worktree::RemoveDiscarded(live.run);
+  return conclusion;
 }
 
 Status FinishAbandonedRuns(const journal::StateDirectory& state, const Environment& environment) {

@@ -4,15 +4,14 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <csignal>
 #include <exception>
 #include <utility>
 
 #include "cordon/base/channel.h"
+#include "cordon/base/close_others.h"
 #include "cordon/base/log.h"
 #include "cordon/supervisor/finish.h"
 #include "notify.h"
@@ -33,43 +32,52 @@ void DetachKeeper() {
 }
 
 // The kernel kills pid 1 with the supervisor, and pid 1 is the last of its namespace to go.
-void AwaitDeath(const Fd& pidfd) {
-  if (!pidfd) return;
-  ::syscall(SYS_pidfd_send_signal, pidfd.get(), SIGKILL, nullptr, 0);
-  pollfd gone{.fd = pidfd.get(), .events = POLLIN};
+void AwaitDeath(int pidfd) {
+  if (pidfd < 0) return;
+  ::syscall(SYS_pidfd_send_signal, pidfd, SIGKILL, nullptr, 0);
+  pollfd gone{.fd = pidfd, .events = POLLIN};
   TEMP_FAILURE_RETRY(::poll(&gone, 1, -1));
 }
 
 journal::Ending AwaitEnding(int channel, const Keeper::Charge& charge) {
-  Fd sandbox;
   while (std::optional<Message> message = ReceiveMessage(channel).value_or(std::nullopt)) {
     const Json request = ParseJson(message->body, 2 * kMaxJsonDepth).value_or(Json());
-    if (!message->descriptors.empty()) {
-      sandbox = std::move(message->descriptors.front());
-    } else if (request.contains("ask")) {
+    if (request.contains("ask")) {
       Notify(charge.notify, request["ask"], charge.live.run.id, charge.environment,
              charge.untrusted);
     } else if (Result<journal::Ending> ending = journal::EndingFromJson(request)) {
       return std::move(*ending);
     }
   }
-  AwaitDeath(sandbox);
+  AwaitDeath(charge.sandbox);
   return {.cause = {.code = journal::CauseCode::kSupervisorLost,
                     .detail = "the supervisor died, and the worker with it"}};
 }
 
+// A copy of the worker's pipes, or of the sandbox's channel, would keep them from closing.
+Status KeepOnlyOwnDescriptors(int channel, const Keeper::Charge& charge) {
+  std::vector<int> own = {channel, charge.sandbox, charge.live.lock.get()};
+  for (const Fd& lock : charge.worktree_locks) own.push_back(lock.get());
+  return CloseOthers(std::move(own));
+}
+
 void Keep(int channel, Keeper::Charge& charge) {
   DetachKeeper();
-  const journal::Ending ending = AwaitEnding(channel, charge);
+  if (!KeepOnlyOwnDescriptors(channel, charge)) return;
+  const auto reply = [&](const Json& message) {
+    // First, so that a run started as soon as this one returns finds the worktree free.
+    charge.worktree_locks.clear();
+    charge.live.lock.Reset();
+    return SendMessage(channel, Dump(message)).has_value();
+  };
   const Result<Conclusion> sealed =
-      Finish(charge.state, charge.live, ending, charge.environment, charge.secrets);
-  // Before the reply, so that a run started as soon as this one returns finds the worktree free.
-  charge.worktree_locks.clear();
-  charge.live.lock.Reset();
-  const Json reply =
-      sealed ? Json{{"ending", journal::ToJson(sealed->ending)}, {"eventful", sealed->eventful}}
-             : Json{{"error", sealed.error().message}};
-  if (!SendMessage(channel, Dump(reply)) && !sealed) log::Error("{}", sealed.error().message);
+      Finish(charge.state, charge.live, AwaitEnding(channel, charge), charge.environment,
+             charge.secrets, [&](const Conclusion& done) {
+               reply({{"ending", journal::ToJson(done.ending)}, {"eventful", done.eventful}});
+             });
+  if (!sealed && !reply({{"error", sealed.error().message}})) {
+    log::Error("{}", sealed.error().message);
+  }
 }
 
 }  // namespace
@@ -80,7 +88,6 @@ Result<Keeper> Keeper::Start(Charge charge) {
   if (pid < 0) return FailErrno("cannot start the keeper");
   if (pid > 0) return Keeper(pid, std::move(ours), charge);
 
-  ours.Reset();
   try {
     Keep(theirs.get(), charge);
   } catch (const std::exception& error) {
@@ -90,26 +97,10 @@ Result<Keeper> Keeper::Start(Charge charge) {
   ::_exit(0);
 }
 
-Keeper::Keeper(Keeper&& other) noexcept
-    : pid_(std::exchange(other.pid_, -1)),
-      channel_(std::move(other.channel_)),
-      locks_(std::move(other.locks_)) {}
-
-Keeper::~Keeper() {
-  if (pid_ < 0) return;
-  // Shut down and not just closed: a child of ours may still hold a copy.
-  ::shutdown(channel_.get(), SHUT_WR);
-  TEMP_FAILURE_RETRY(::waitpid(pid_, nullptr, 0));
-}
-
 Result<Fd> Keeper::OpenPidfd() const {
   Fd pidfd(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)));
   if (!pidfd) return FailErrno("cannot watch the keeper");
   return pidfd;
-}
-
-Status Keeper::Watch(int pidfd) const {
-  return SendMessage(channel_.get(), "{}", std::array{pidfd});
 }
 
 Status Keeper::Notify(const Json& ask) const {

@@ -22,6 +22,8 @@ class Keeper {
     const journal::StateDirectory& state;
     journal::LiveRun live;
     std::vector<Fd> worktree_locks;
+    // A pidfd, or negative. The keeper lands nothing until this process has gone.
+    int sandbox;
     const std::vector<std::string>& notify;
     const std::vector<std::string>& secrets;
     const Environment& environment;
@@ -31,13 +33,9 @@ class Keeper {
   // Forks, so the caller must have no threads.
   static Result<Keeper> Start(Charge charge);
 
-  Keeper(Keeper&& other) noexcept;
-  ~Keeper();
-
-  // The keeper lands nothing until this process has gone.
-  Status Watch(int pidfd) const;
   Status Notify(const Json& ask) const;
-  // Call once the worker is dead and nothing more will be appended.
+  // Call once the worker is dead and nothing more will be appended. The keeper may outlast this by
+  // the moment that it takes to give back disk space.
   Result<Conclusion> Finish(const journal::Ending& ending);
 
   // A descriptor that becomes readable if the keeper dies.

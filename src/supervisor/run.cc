@@ -43,11 +43,16 @@ void RaiseDescriptorLimit() {
 // fails is recorded as a failed control, and then the worker never starts.
 class Launcher {
  public:
-  Launcher(const RunPlan& plan, journal::Writer& writer, const Keeper& keeper)
-      : plan_(plan), writer_(writer), keeper_(keeper) {}
+  // The sandbox is cloned first, and sets itself up while this process does all the rest.
+  Launcher(const RunPlan& plan, journal::Writer& writer)
+      : plan_(plan), writer_(writer), box_(Clone()) {}
 
-  journal::Ending Run(Fd signals, const Progress& progress) {
-    const Result<journal::Ending> ending = Launch(std::move(signals), progress);
+  // Negative if there is no process, and then Run says why.
+  int pidfd() const { return box_ ? box_->pidfd() : -1; }
+
+  // Nothing of the sandbox is left running when this returns.
+  journal::Ending Run(const Keeper& keeper, Fd signals, const Progress& progress) {
+    const Result<journal::Ending> ending = Launch(keeper, std::move(signals), progress);
     if (ending) return *ending;
     if (!refusal_) {
       std::ignore = Note({step_, journal::ControlState::kFailed, "", ending.error().message});
@@ -58,8 +63,7 @@ class Launcher {
   }
 
  private:
-  Result<journal::Ending> Launch(Fd signals, const Progress& progress) {
-    // The sandbox is cloned first, and sets itself up while this process writes and syncs.
+  Result<sandbox::Sandbox> Clone() {
     step_ = "worktree";
     CORDON_TRY(BreakCacheLinks(plan_));
     CORDON_TRY(worktree::MakeMountSources(plan_.view));
@@ -68,13 +72,13 @@ class Launcher {
     if (plan_.launch) {
       streams_ = CORDON_TRY(HarnessStreams::Open(io_, plan_.profile.harness, plan_.launch->input));
     }
-    sandbox::Sandbox box = CORDON_TRY(sandbox::Sandbox::Create(
-        plan_.sandbox, streams_ ? streams_->worker_ends() : sandbox::Stdio()));
-    RaiseDescriptorLimit();
-    step_ = "keeper";
-    // There is no process if the kernel refused one, and the report will say why.
-    if (box.pidfd() >= 0) CORDON_TRY(keeper_.Watch(box.pidfd()));
+    return sandbox::Sandbox::Create(plan_.sandbox,
+                                    streams_ ? streams_->worker_ends() : sandbox::Stdio());
+  }
 
+  Result<journal::Ending> Launch(const Keeper& keeper, Fd signals, const Progress& progress) {
+    sandbox::Sandbox box = CORDON_TRY(std::move(box_));
+    RaiseDescriptorLimit();
     step_ = "worktree";
     CORDON_TRY(worktree::Populate(plan_.view));
     if (plan_.launch) {
@@ -91,18 +95,17 @@ class Launcher {
     step_ = "ask";
     Fd steering = CORDON_TRY(ListenForSteering(plan_.state, plan_.run.id));
     step_ = "journal";
+    CORDON_TRY(NoteAll(SupervisorControls(plan_)));
+    // Before this process reads anything that the worker writes.
+    CORDON_TRY(Note(sandbox::ConfineSupervisor(std::array{plan_.run.directory})));
     CORDON_TRY(writer_.Sync());
 
     sandbox::Readiness ready = box.AwaitReady();
     CORDON_TRY(NoteAll(ready.controls));
-    CORDON_TRY(NoteAll(SupervisorControls(plan_)));
-    if (refusal_) return Fail("{}", refusal_->detail);
-    // From here on this process reads what the worker writes.
-    CORDON_TRY(Note(sandbox::ConfineSupervisor(std::array{plan_.run.directory})));
     if (refusal_) return Fail("{}", refusal_->detail);
 
     step_ = "sandbox";
-    return Session({plan_, progress, io_, writer_, keeper_, *engines, box, streams_.get(),
+    return Session({plan_, progress, io_, writer_, keeper, *engines, box, streams_.get(),
                     std::move(ready), std::move(signals), std::move(steering), std::move(published),
                     std::move(ledgers)})
         .Run();
@@ -123,11 +126,11 @@ class Launcher {
 
   const RunPlan& plan_;
   journal::Writer& writer_;
-  const Keeper& keeper_;
   boost::asio::io_context io_{1};
   std::unique_ptr<HarnessStreams> streams_;
   std::string step_;  // the control that a failure now would belong to
   std::optional<journal::Cause> refusal_;
+  Result<sandbox::Sandbox> box_;  // last, since making it uses the others
 };
 
 }  // namespace
@@ -139,15 +142,16 @@ Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress) {
   journal::Writer writer = CORDON_TRY(journal::Writer::Create(plan.run, plan.secrets));
   CORDON_TRY(writer.Append(journal::ToRecord(Opening(plan))));
 
+  Launcher launcher(plan, writer);
   Keeper keeper = CORDON_TRY(Keeper::Start({.state = plan.state,
                                             .live = std::move(live),
                                             .worktree_locks = std::move(worktree_locks),
+                                            .sandbox = launcher.pidfd(),
                                             .notify = plan.profile.ask.notify,
                                             .secrets = plan.secrets,
                                             .environment = plan.request.environment,
                                             .untrusted = plan.untrusted}));
-  const journal::Ending ending = Launcher(plan, writer, keeper).Run(std::move(signals), progress);
-  return keeper.Finish(ending);
+  return keeper.Finish(launcher.Run(keeper, std::move(signals), progress));
 }
 
 }  // namespace cordon::supervisor

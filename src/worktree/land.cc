@@ -100,6 +100,10 @@ Status LandManifest(const journal::Run& run, const Environment& environment, con
   return {};
 }
 
+Path DiscardedPlace(const journal::Run& run) {
+  return run.directory / "discarded";
+}
+
 }  // namespace
 
 Landing Land(const journal::Run& run, const Environment& environment) {
@@ -138,9 +142,16 @@ Result<journal::Landed> LandAgain(const journal::Run& run, const Environment& en
 
 Status Discard(const journal::Run& run) {
   const Store store(run);
-  // The manifest goes first, or a crash could leave it describing half a view.
+  if (::rename(store.directory.c_str(), DiscardedPlace(run).c_str()) == 0 || errno == ENOENT)
+    return {};
+  // A full disk may have no room for a name. The manifest goes first, or a crash could leave it
+  // describing half a view.
   ::unlink(store.manifest().c_str());
   return RemoveTree(store.directory);
+}
+
+void RemoveDiscarded(const journal::Run& run) {
+  std::ignore = RemoveTree(DiscardedPlace(run));
 }
 
 }  // namespace cordon::worktree

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "cordon/base/environment.h"
 #include "cordon/base/json.h"
 #include "cordon/journal/records.h"
@@ -14,10 +16,12 @@ struct Conclusion {
 };
 
 // Lands a run's work and seals its journal, from what is on disk. No process of the worker may be
-// left. After a failure the run stays unsealed, to be tried again.
+// left. After a failure the run stays unsealed, to be tried again. `announce` is told as soon as
+// all is settled, before disk space is given back, which is slow where the disk is told of it.
 Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::LiveRun& live,
                           journal::Ending ending, const Environment& environment,
-                          std::vector<std::string> secrets = {});
+                          std::vector<std::string> secrets = {},
+                          const std::function<void(const Conclusion&)>& announce = nullptr);
 
 // Finishes the runs that lost both their supervisor and their keeper.
 Status FinishAbandonedRuns(const journal::StateDirectory& state, const Environment& environment);

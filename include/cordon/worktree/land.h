@@ -26,7 +26,9 @@ Result<journal::Landed> LandAgain(const journal::Run& run, const Environment& en
 // What a run held while it was live. Fails with EWOULDBLOCK if another is working there now.
 Result<std::vector<Fd>> LockForLanding(const journal::Run& run);
 
-// Removes the worker's git data. Call once a landing with no error is on record.
+// Gives up the worker's git data, in one step. Call once a landing with no error is on record.
 Status Discard(const journal::Run& run);
+// Frees its space. Whatever this leaves goes when the run is pruned.
+void RemoveDiscarded(const journal::Run& run);
 
 }  // namespace cordon::worktree

@@ -19,6 +19,7 @@ Result<int> LandLeftovers(Arguments& arguments, const Environment& environment) 
   PrintDiagnostic(journal::Summary(landed));
   if (!landed.error.empty()) return 1;
   CORDON_TRY(worktree::Discard(run));
+  worktree::RemoveDiscarded(run);
   return 0;
 }
 
