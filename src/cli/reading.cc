@@ -4,6 +4,7 @@
 
 #include "cordon/base/log.h"
 #include "cordon/base/units.h"
+#include "cordon/journal/transfer.h"
 
 namespace cordon::cli {
 namespace {
@@ -27,8 +28,18 @@ Result<FoundRun> LookUpRun(std::string_view name, const Environment& environment
   return FoundRun{state, std::move(run)};
 }
 
+Result<journal::Verification> VerifyRun(const FoundRun& found,
+                                        std::optional<journal::PublicKey> key) {
+  const bool foreign = !key && journal::IsImported(found.run);
+  if (!key) key = CORDON_TRY(journal::KeyOf(found.run, found.state));
+  journal::Verification checked =
+      CORDON_TRY(journal::Verify(found.run.journal(), key, found.run.id));
+  if (foreign) checked.message += " It was imported, and the key is the one that it came in under.";
+  return checked;
+}
+
 Result<journal::Verification> VerifyAndWarn(const FoundRun& found) {
-  journal::Verification checked = CORDON_TRY(journal::VerifyOwn(found.run, found.state));
+  journal::Verification checked = CORDON_TRY(VerifyRun(found));
   if (checked.integrity == journal::Integrity::kFailed) {
     log::Warning("this journal fails verification. {}", checked.message);
   }

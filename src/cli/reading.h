@@ -18,6 +18,10 @@ struct FoundRun {
 };
 Result<FoundRun> LookUpRun(std::string_view name, const Environment& environment);
 
+// With `key`, or else the one that the run was imported under, or else this machine's.
+Result<journal::Verification> VerifyRun(const FoundRun& found,
+                                        std::optional<journal::PublicKey> key = {});
+
 // For verbs that put a journal into words, which should not lend a damaged one their authority.
 Result<journal::Verification> VerifyAndWarn(const FoundRun& found);
 

@@ -149,6 +149,14 @@ Result<std::string> Sign(std::string_view object, const StateDirectory& state) {
   return std::string(object) + SignatureSuffix(key.Public(), key.Sign(object));
 }
 
+PublicKey NamedKey(const Json& record) {
+  const std::string hex(StringMember(Member(record, "signature"), "key"));
+  PublicKey key;
+  const int failed = ::sodium_hex2bin(key.bytes.data(), key.bytes.size(), hex.data(), hex.size(),
+                                      nullptr, nullptr, nullptr);
+  return failed == 0 ? key : PublicKey();
+}
+
 Status CheckSignature(std::string_view object, const PublicKey& key) {
   const std::size_t start = object.rfind(kSignatureOpening);
   if (start == std::string_view::npos) return Fail("it is not signed");

@@ -54,6 +54,7 @@ class ChainWalk {
     if (header->type == "run_ended") {
       if (const Status good = CheckSigned(line); !good) return Bad(seq, good.error().message);
       sealed_ = true;
+      original_ = TextOf(ParseRecord(line).value_or(Json()), "abridges");
     }
     head_ = {seq, Sha256Hex(line)};
     if (checkpoint_ && checkpoint_->head.seq == seq && checkpoint_->head.sha256 != head_.sha256) {
@@ -84,7 +85,7 @@ class ChainWalk {
   Verification Whole(Integrity integrity, std::string_view state) const {
     return {.integrity = integrity,
             .records = head_.seq,
-            .head = head_.sha256,
+            .head = original_.empty() ? head_.sha256 : original_,
             .message =
                 fmt::format("The chain of {} is intact{}.", Counted(head_.seq, "record"), state)};
   }
@@ -93,7 +94,11 @@ class ChainWalk {
     const Seq next = head_.seq + 1;
     const bool torn = reader_.unfinished() > 0;
     if (sealed_ && torn) return Bad(next, "it was added after the seal");
-    if (sealed_) return Whole(Integrity::kSealed, ", and its seal bears the trusted signature");
+    if (sealed_) {
+      return Whole(Integrity::kSealed,
+                   fmt::format(", and its seal bears the trusted signature{}",
+                               original_.empty() ? "" : "; it is an abridged copy"));
+    }
     if (live_)
       return Whole(Integrity::kInProgress, " so far, but unsigned: the run is in progress");
     if (!checkpoint_ || checkpoint_->head.seq >= next) {
@@ -117,6 +122,8 @@ class ChainWalk {
   std::optional<SignedHead> checkpoint_;
   Head head_{0, std::string(kFirstPrev)};
   bool sealed_ = false;
+  // An abridged copy stands for the journal with this head, so that a parent's digest of it holds.
+  std::string original_;
 };
 
 }  // namespace

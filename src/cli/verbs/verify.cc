@@ -1,6 +1,7 @@
 #include "cordon/journal/verify.h"
 
 #include "cordon/base/text.h"
+#include "cordon/journal/transfer.h"
 #include "output.h"
 #include "reading.h"
 #include "verb.h"
@@ -8,24 +9,18 @@
 namespace cordon::cli {
 namespace {
 
-Result<std::optional<journal::PublicKey>> TrustedKey(const std::string& file,
-                                                     const Environment& environment) {
-  if (file.empty()) return OwnPublicKey(CORDON_TRY(journal::StateDirectory::Locate(environment)));
-  const auto key = journal::PublicKeyFromPem(CORDON_TRY(ReadFile(file, 4096)));
-  if (!key) return Fail("{}: {}", file, key.error().message);
-  return *key;
-}
-
 // A run's name comes first, so that a file called "last" in a worktree cannot stand in for it.
 Result<journal::Verification> VerifyNamed(const std::string& name,
-                                          const std::optional<journal::PublicKey>& key,
+                                          std::optional<journal::PublicKey> key,
                                           const Environment& environment) {
   const Result<FoundRun> found = LookUpRun(name, environment);
-  if (found) return journal::Verify(found->run.journal(), key, found->run.id);
+  if (found) return VerifyRun(*found, key);
   std::error_code unreadable;
   if (name.find('/') == std::string::npos && !std::filesystem::exists(name, unreadable)) {
     return Failure(found.error());
   }
+  if (!key)
+    key = CORDON_TRY(OwnPublicKey(CORDON_TRY(journal::StateDirectory::Locate(environment))));
   return journal::Verify(name, key);
 }
 
@@ -39,7 +34,8 @@ Result<int> RunVerify(Arguments& arguments, const Environment& environment) {
   arguments.Flag("--json", json, "The finding as JSON");
   CORDON_TRY(arguments.Parse());
 
-  const auto key = CORDON_TRY(TrustedKey(key_file, environment));
+  std::optional<journal::PublicKey> key;
+  if (!key_file.empty()) key = CORDON_TRY(journal::ReadPublicKey(key_file));
   const journal::Verification found = CORDON_TRY(VerifyNamed(name, key, environment));
   json ? PrintJsonLine(ToJson(found)) : PrintLine(Printable(found.message));
   if (found.integrity == journal::Integrity::kInProgress) return 3;
