@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cordon/net/engines.h"
-#include "cordon/net/gateway.h"
+#include "cordon/profile/provider_keys.h"
 
 namespace cordon::supervisor {
 namespace {
@@ -17,9 +17,8 @@ std::vector<std::string> SecretsOf(const profile::Profile& profile,
                                    const Environment& environment) {
   std::vector<std::string> secrets = net::EngineSecrets(profile, environment);
   secrets.insert(secrets.end(), profile.secrets.begin(), profile.secrets.end());
-  for (const std::string_view name : {"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "OPENAI_API_KEY",
-                                      "GEMINI_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"}) {
-    const std::string_view key = Lookup(environment, name);
+  for (const profile::KeyVariable& variable : profile::kKeyVariables) {
+    const std::string_view key = Lookup(environment, variable.name);
     if (key.size() >= kShortestSecret) secrets.emplace_back(key);
   }
   return secrets;

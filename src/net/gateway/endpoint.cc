@@ -1,37 +1,21 @@
 #include "gateway/endpoint.h"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 
 #include <openssl/evp.h>
 
 #include "cordon/base/text.h"
+#include "cordon/profile/provider_keys.h"
 
 namespace cordon::net {
 namespace {
 
+using profile::KeyVariable;
+using profile::kKeyVariables;
 using profile::Provider;
 
 constexpr std::string_view kChatGptPath = "/backend-api/codex";
-
-// A variable that can hold a credential. A provider's first is its usual one.
-struct KeyVariable {
-  Provider provider;
-  std::string_view name;
-  std::string_view field;
-  bool subscription = false;
-};
-
-constexpr auto kKeyVariables = std::to_array<KeyVariable>({
-    {Provider::kAnthropic, "ANTHROPIC_API_KEY", "x-api-key"},
-    {Provider::kAnthropic, "ANTHROPIC_AUTH_TOKEN", "authorization"},
-    {Provider::kAnthropic, "CLAUDE_CODE_OAUTH_TOKEN", "authorization", true},
-    {Provider::kOpenAi, "OPENAI_API_KEY", "authorization"},
-    {Provider::kOpenAi, "CODEX_API_KEY", "authorization"},
-    {Provider::kGemini, "GEMINI_API_KEY", "x-goog-api-key"},
-    {Provider::kGemini, "GOOGLE_API_KEY", "x-goog-api-key"},
-});
 
 const KeyVariable& UsualKeyVariable(Provider provider) {
   return *std::ranges::find(kKeyVariables, provider, &KeyVariable::provider);
@@ -120,9 +104,9 @@ Url Endpoint::Join(std::string_view path, std::string_view query) const {
 }
 
 ProviderVariables VariablesOf(Provider provider) {
-  if (provider == Provider::kAnthropic) return {"ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY"};
-  if (provider == Provider::kOpenAi) return {"OPENAI_BASE_URL", "OPENAI_API_KEY"};
-  return {"GOOGLE_GEMINI_BASE_URL", "GEMINI_API_KEY"};
+  const std::string key(UsualKeyVariable(provider).name);
+  if (provider == Provider::kAnthropic) return {"ANTHROPIC_BASE_URL", key};
+  return {provider == Provider::kOpenAi ? "OPENAI_BASE_URL" : "GOOGLE_GEMINI_BASE_URL", key};
 }
 
 Result<Endpoint> FindEndpoint(const profile::Profile& profile, const Environment& environment) {

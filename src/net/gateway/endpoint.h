@@ -24,8 +24,8 @@ struct Endpoint {
 
 // The names by which a provider's own clients find it.
 struct ProviderVariables {
-  const char* base_url;
-  const char* key;
+  std::string base_url;
+  std::string key;
 };
 ProviderVariables VariablesOf(profile::Provider provider);
 

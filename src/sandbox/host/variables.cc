@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cordon/base/names.h"
+#include "cordon/profile/provider_keys.h"
 #include "host/survey.h"
 
 namespace cordon::sandbox::host {
@@ -18,15 +19,12 @@ constexpr auto kHarmlessVariables =
           "MISE_DATA_DIR", "MISE_*_VERSION", "ELAN_HOME", "LOCALE_ARCHIVE", "NIX_LD",
           "NIX_LD_LIBRARY_PATH", "NIX_CFLAGS_COMPILE", "NIX_LDFLAGS", "NIX_*_WRAPPER_TARGET_*");
 
-constexpr auto kProviderKeys =
-    Names("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "OPENAI_API_KEY",
-          "CODEX_API_KEY", "GEMINI_API_KEY", "GOOGLE_API_KEY");
-
 // Anything shorter is a placeholder such as "x", and would turn up in innocent values.
 constexpr std::size_t kShortestKey = 12;
 
 Environment Credentials(const profile::Profile& profile, const Environment& caller) {
-  std::vector<std::string_view> names(kProviderKeys.begin(), kProviderKeys.end());
+  std::vector<std::string_view> names(profile::kKeyVariables.size());
+  std::ranges::transform(profile::kKeyVariables, names.begin(), &profile::KeyVariable::name);
   if (!profile.gateway.key_env.empty()) names.emplace_back(profile.gateway.key_env);
   for (const profile::Engine& engine : profile.engines) {
     if (!engine.token_env.empty()) names.emplace_back(engine.token_env);
