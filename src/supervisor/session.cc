@@ -135,6 +135,16 @@ void Session::Decide(policy::Event event, policy::Opinion opinion,
                   });
 }
 
+std::uint64_t Session::Revision() {
+  std::ignore = recorder_.Update([this](Memory& memory) -> Status {
+    if (memory.state() == revised_state_) return {};
+    revised_state_ = memory.state();
+    ++revision_;
+    return {};
+  });
+  return revision_;
+}
+
 journal::Seq Session::Record(const journal::Record& record) {
   return recorder_.Append(record).value_or(0);
 }
@@ -173,7 +183,10 @@ void Session::NoteStop(journal::Cause cause, std::optional<journal::Person> by) 
   }
   aftermath_.stopped_by = std::move(cause);
   // Not from here: the caller may be the arbiter, in the middle of a decision.
-  boost::asio::post(parts_.io, [this] { arbiter_.Close("the run is ending"); });
+  boost::asio::post(parts_.io, [this] {
+    arbiter_.Close("the run is ending");
+    ++revision_;
+  });
 }
 
 void Session::OnSignal(int number) {

@@ -50,6 +50,7 @@ class Session final : private net::Overseer {
  private:
   void Decide(policy::Event event, policy::Opinion opinion,
               std::function<void(const net::Ruling&)> done) override;
+  std::uint64_t Revision() override;
   journal::Seq Record(const journal::Record& record) override;
   // Kills the worker at once.
   void Stop(journal::Cause cause) override;
@@ -70,6 +71,8 @@ class Session final : private net::Overseer {
 
   Parts parts_;
   Aftermath aftermath_;
+  std::uint64_t revision_ = 0;
+  policy::State revised_state_;
   bool stopping_ = false;
   bool exited_ = false;
   bool hooks_loaded_ = false;

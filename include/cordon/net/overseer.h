@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,10 @@ class Overseer {
   // durable, never before Decide has returned. A denial with a stop then ends the run.
   virtual void Decide(policy::Event event, policy::Opinion opinion,
                       std::function<void(const Ruling&)> done) = 0;
+
+  // Changes whenever the same event might be decided otherwise: with the rules' state, and when
+  // the run is being stopped.
+  virtual std::uint64_t Revision() = 0;
 
   // For records that release nothing. If one cannot be written, the run is stopped.
   virtual journal::Seq Record(const journal::Record& record) = 0;

@@ -1,5 +1,6 @@
 #include "egress/passage.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "cordon/base/log.h"
@@ -101,14 +102,17 @@ Async<Status> Passage::Reach() {
   const std::optional<Url> proxy = ProxyFor(settings_.outbound, url).value_or(std::nullopt);
   const Result<Addresses> addresses = co_await FitAddresses();
   // Behind a proxy, the host may have no way to resolve outside names.
-  if (!addresses && (!proxy || addresses.error().code == EACCES))
+  if (!addresses && (!proxy || addresses.error().code == EACCES)) {
     co_return Failure(addresses.error());
+  }
 
   server_ = std::make_shared<HttpConnection>(io_);
   server_->ExpireAfter(kPassagePatience);
   Status connected;
   if (!proxy) {
     connected = co_await server_->Connect(*addresses, url.port);
+  } else if (!permit_.exact && !settings_.trust_proxy) {
+    co_return co_await TunnelToAddress(*proxy, addresses);
   } else if (plain_http_ && proxy->user_info.empty()) {
     // A password never goes with the worker's own request, which a proxy's reply may quote.
     to_proxy_ = true;
@@ -119,6 +123,23 @@ Async<Status> Passage::Reach() {
   if (connected) co_return connected;
   log::Debug("cannot reach {}: {}", destination_.ToString(), connected.error().message);
   co_return Fail("{}", connected.error().message);
+}
+
+// A proxy that was given the name would resolve it again, and could be led to a private address.
+Async<Status> Passage::TunnelToAddress(const Url& proxy, const Result<Addresses>& addresses) {
+  std::string obstacle = "this host cannot resolve it";
+  if (addresses) {
+    // IPv4 sorts first, and every proxy has it.
+    const HostPort address{std::ranges::min(*addresses).to_string(), destination_.port};
+    Status opened = co_await OpenTunnel(*server_, proxy, address.ToString());
+    if (opened || opened.error().code != EPERM) co_return opened;
+    obstacle = opened.error().message;
+  }
+  std::string reason = fmt::format(
+      "a wildcard reaches only addresses that Cordon has checked, and {}; list the name itself, or "
+      "leave the check to the proxy with [network] trust_proxy = true",
+      obstacle);
+  co_return co_await Refuse(destination_, "address", std::move(reason), AllowLine(destination_));
 }
 
 // The connection is made to these very addresses, so a second answer cannot differ from the first.

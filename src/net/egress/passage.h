@@ -25,6 +25,7 @@ class Passage {
   // Decides, resolves and connects. An error's code is EACCES for a refusal.
   Async<Status> Reach();
   Async<Result<Addresses>> FitAddresses();
+  Async<Status> TunnelToAddress(const Url& proxy, const Result<Addresses>& addresses);
   Async<Status> Refuse(HostPort destination, std::string rule, std::string reason,
                        std::string remedy);
   Async<void> Carry(std::string from_client);

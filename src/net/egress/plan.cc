@@ -112,7 +112,8 @@ Result<EgressPlan> PlanEgress(const profile::Network& network, const Environment
     if (!registry.variable.empty()) plan.environment[registry.variable] = found.first_url;
   }
   const std::set<std::uint16_t> published(network.publish.begin(), network.publish.end());
-  EgressSettings settings{AllowList(std::move(entries)), {published.begin(), published.end()}};
+  EgressSettings settings{
+      AllowList(std::move(entries)), {published.begin(), published.end()}, network.trust_proxy};
   CORDON_TRY(CheckPorts(settings));
 
   PlanLoopbackPorts(settings.allow, plan);

@@ -5,7 +5,7 @@
 namespace cordon::net {
 namespace {
 
-// Rules and engines can change their minds with the state, so a verdict does not stand for ever.
+// An engine can change its mind unseen, so no verdict stands for ever.
 constexpr auto kRulingLifetime = std::chrono::minutes(1);
 constexpr auto kRepeatsDelay = std::chrono::seconds(5);
 
@@ -18,17 +18,18 @@ Async<Ruling> Rulings::Decide(Attempt attempt) {
   }
   std::shared_ptr<Standing>& slot = standing_[fmt::format(
       "{} {} {}", attempt.tool, attempt.destination.ToString(), attempt.reason)];
-  const bool repeat = slot && std::chrono::steady_clock::now() < slot->until;
+  // Nothing can overrule what egress itself refuses.
+  const bool repeat = slot && std::chrono::steady_clock::now() < slot->until &&
+                      (!attempt.allowed || slot->revision == overseer_.Revision());
   if (!repeat) slot = Submit(attempt);
   const std::shared_ptr<Standing> standing = slot;
-  if (!standing->ruling) co_await standing->decided.async_wait(kAwait);
-  if (repeat) CountRepeat(standing->ruling->seq);
-  co_return *standing->ruling;
+  const Ruling ruling = co_await standing->ruling.Get();
+  if (repeat) CountRepeat(ruling.seq);
+  co_return ruling;
 }
 
 std::shared_ptr<Rulings::Standing> Rulings::Submit(const Attempt& attempt) {
-  auto standing = std::make_shared<Standing>(
-      Standing{asio::steady_timer(io_, asio::steady_timer::time_point::max())});
+  auto standing = std::make_shared<Standing>(Standing{Promise<Ruling>(io_), overseer_.Revision()});
   const HostPort& destination = attempt.destination;
   Json input = {{"host", destination.host}};
   if (destination.port) input["port"] = *destination.port;
@@ -43,11 +44,10 @@ std::shared_ptr<Rulings::Standing> Rulings::Submit(const Attempt& attempt) {
                     .reason = attempt.reason,
                     .remedy = attempt.remedy},
                    [standing](const Ruling& ruling) {
-                     standing->ruling = ruling;
                      standing->until = std::chrono::steady_clock::now();
                      // An engine that failed to answer has not ruled.
                      if (ruling.opinion.failure.empty()) standing->until += kRulingLifetime;
-                     standing->decided.cancel();
+                     standing->ruling.Setter()(ruling);
                    });
   return standing;
 }

@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 
@@ -12,7 +11,7 @@
 
 #include "cordon/net/overseer.h"
 #include "egress/allow_list.h"
-#include "outbound/async.h"
+#include "outbound/promise.h"
 
 namespace cordon::net {
 
@@ -42,8 +41,8 @@ class Rulings {
 
  private:
   struct Standing {
-    asio::steady_timer decided;  // never expires, and is cancelled to wake those who wait
-    std::optional<Ruling> ruling;
+    Promise<Ruling> ruling;
+    std::uint64_t revision = 0;
     std::chrono::steady_clock::time_point until = std::chrono::steady_clock::time_point::max();
   };
 

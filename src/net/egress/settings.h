@@ -21,6 +21,7 @@ inline constexpr std::string_view kPortListenerPrefix = "egress ";
 struct EgressSettings {
   AllowList allow;
   std::vector<std::uint16_t> publish;
+  bool trust_proxy = false;
   OutboundSettings outbound;
 };
 

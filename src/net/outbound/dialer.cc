@@ -49,8 +49,9 @@ Async<Status> OpenTunnel(HttpConnection& connection, Url proxy, std::string endp
   const auto head = co_await Converse(connection, std::move(start_line), std::move(fields), "");
   if (!head) co_return Failure(head.error());
   if (head->status / 100 == 2) co_return Status();
-  co_return Fail("proxy {} refused a tunnel to {} with status {}", proxy.Endpoint(), endpoint,
-                 head->status);
+  std::string refusal = fmt::format("proxy {} refused a tunnel to {} with status {}",
+                                    proxy.Endpoint(), endpoint, head->status);
+  co_return Failure(Error{std::move(refusal), head->status / 100 == 4 ? EPERM : 0});
 }
 
 Dialer::Dialer(asio::io_context& io, OutboundSettings settings)

@@ -39,7 +39,8 @@ class Dialer {
   std::multimap<std::string, Kept> kept_;
 };
 
-// Connects to `proxy` and has it open a tunnel to `endpoint`, which is "host:port".
+// Connects to `proxy` and has it open a tunnel to `endpoint`, which is "host:port". An error's code
+// is EPERM if the proxy will not.
 Async<Status> OpenTunnel(HttpConnection& connection, Url proxy, std::string endpoint);
 
 }  // namespace cordon::net

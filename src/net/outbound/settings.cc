@@ -1,12 +1,10 @@
 #include "outbound/settings.h"
 
-#include <arpa/inet.h>
-
 #include <algorithm>
 #include <charconv>
-#include <vector>
 
 #include "cordon/base/file.h"
+#include "cordon/base/ip_address.h"
 #include "cordon/base/text.h"
 
 namespace cordon::net {
@@ -20,25 +18,14 @@ std::string ProxyVariable(const Environment& environment, std::string_view upper
   return std::string(lower.empty() ? Lookup(environment, upper_case) : lower);
 }
 
-// Empty for a name.
-std::vector<unsigned char> AddressBytes(const std::string& host) {
-  const bool v6 = host.find(':') != std::string::npos;
-  std::vector<unsigned char> bytes(v6 ? 16 : 4);
-  if (::inet_pton(v6 ? AF_INET6 : AF_INET, host.c_str(), bytes.data()) != 1) bytes.clear();
-  return bytes;
-}
-
-bool InAddressBlock(const std::string& host, const std::string& block) {
+bool InAddressBlock(std::string_view host, const std::string& block) {
   const auto slash = block.find('/');
-  const auto address = AddressBytes(host);
-  const auto base = AddressBytes(block.substr(0, slash));
-  std::size_t bits = 0;
+  const auto address = IpAddress::Parse(host);
+  const auto network = IpAddress::Parse(block.substr(0, slash));
+  std::uint8_t bits = 0;
   const auto parsed = std::from_chars(&block[slash + 1], &block[block.size()], bits);
-  if (parsed.ec != std::errc() || address.empty() || address.size() != base.size()) return false;
-  for (std::size_t bit = 0; bit < std::min(bits, 8 * base.size()); ++bit) {
-    if (((address[bit / 8] ^ base[bit / 8]) & (0x80 >> (bit % 8))) != 0) return false;
-  }
-  return true;
+  return parsed.ec == std::errc() && address && network &&
+         address->IsIn(*network, std::min<int>(bits, network->bits()));
 }
 
 bool NoProxyCovers(std::string_view text, const Url& url) {

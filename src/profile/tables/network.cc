@@ -14,6 +14,7 @@ void ReadNetwork(Table& top, Profile& profile) {
       if (port == 0 || port > UINT16_MAX) entry.Reject("must be a port from 1 to 65535");
       network.publish.push_back(static_cast<std::uint16_t>(port));
     }
+    table.Read("trust_proxy", network.trust_proxy);
     table.Each("registry", [&](Table& entry) {
       Registry& registry = network.registries.emplace_back();
       entry.Require("name", registry.name);

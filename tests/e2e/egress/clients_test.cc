@@ -142,7 +142,7 @@ TEST_F(Clients, TheOperatorsProxyCarriesItAndKeepsItsPassword) {
   environment["HTTP_PROXY"] = "127.0.0.1:3128";
   environment["HTTPS_PROXY"] = "http://me:made-up-password@127.0.0.1:3128";
   const Finished finished = Allowing(
-      {"*.wild.test"},
+      {"outer.wild.test"},
       "curl -sS --cacert ca.pem https://outer.wild.test/page http://outer.wild.test/x; env >&2");
   EXPECT_EQ(finished.out, "the page\nfrom the proxy\n") << finished;
   EXPECT_THAT(servers->out(), HasSubstr("proxy CONNECT outer.wild.test:443 Basic "));
@@ -151,9 +151,30 @@ TEST_F(Clients, TheOperatorsProxyCarriesItAndKeepsItsPassword) {
 
   // A reply could quote a request, so one of the worker's never carries the password.
   environment["HTTP_PROXY"] = environment["HTTPS_PROXY"];
-  Allowing({"*.wild.test"}, "curl -s http://outer.wild.test/y");
+  Allowing({"outer.wild.test"}, "curl -s http://outer.wild.test/y");
   EXPECT_THAT(servers->out(), HasSubstr("proxy CONNECT outer.wild.test:80 Basic "));
   EXPECT_THAT(servers->out(), Not(HasSubstr("/y")));
+}
+
+TEST_F(Clients, BehindAProxyAWildcardReachesOnlyAnAddressThatWasChecked) {
+  environment["HTTPS_PROXY"] = "127.0.0.1:3128";
+  const std::string unresolvable = "curl -sf --cacert ca.pem https://outer.wild.test/page";
+  const Finished refused = Allowing({"*.wild.test"}, unresolvable);
+  EXPECT_THAT(refused.err, HasSubstr(R"(allow = ["outer.wild.test"])"));
+  EXPECT_THAT(Dump(NetworkDecisions("deny").at(0)), HasSubstr("trust_proxy = true"));
+  EXPECT_THAT(servers->out(), Not(HasSubstr("proxy")));
+
+  // With an entry of its own, loopback passes the check as a public address would.
+  const std::string resolvable = "curl -sfk https://inner.wild.test/page";
+  EXPECT_EQ(Allowing({"*.wild.test", "127.0.0.1:443"}, resolvable).out, "the page\n");
+  EXPECT_THAT(servers->out(), HasSubstr("proxy CONNECT 127.0.0.1:443"));
+  Allowing({"*.wild.test:2222", "127.0.0.1:2222"}, "curl -s inner.wild.test:2222");
+  EXPECT_THAT(Dump(NetworkDecisions("deny").at(0)), HasSubstr("with status 403; list the name"));
+
+  const Words trusting = {"-p",
+                          SaveProfile("[network]\nallow = ['*.wild.test']\ntrust_proxy = true")};
+  EXPECT_EQ(Inside(unresolvable, trusting).out, "the page\n");
+  EXPECT_EQ(Inside(resolvable, trusting).out, "");
 }
 
 }  // namespace

@@ -78,6 +78,32 @@ TEST_F(Refusals, TheProxyDoesNotReachAnAddressThatIsNotListed) {
   EXPECT_EQ(NetworkDecisions("deny").at(0)["input"]["host"], "127.0.0.1");
 }
 
+TEST_F(Refusals, AnAllowDoesNotOutliveTheStateThatItReliedOn) {
+  const std::string profile = SaveProfile(R"(
+    network.allow = ["allowed.test"]
+    rule = [{ command = "cat secret", set.tainted = true },
+            { id = "tainted", verdict = "deny", host = "*", state.tainted = true }])");
+  const Finished finished = Inside(R"(curl -sf allowed.test/page
+    echo '{"hook_event_name": "PreToolUse", "tool_name": "Bash",
+           "tool_input": {"command": "cat secret"}}' | "$CORDON_HOOK" claude >/dev/null
+    curl -sf allowed.test/page)",
+                                   {"-p", profile});
+  EXPECT_EQ(finished.out, "the page\n") << finished;
+  EXPECT_EQ(NetworkDecisions("deny").at(0)["rule"], "tainted");
+}
+
+TEST_F(Refusals, AnAllowDoesNotLastIntoTheGracePeriod) {
+  const std::string script =
+      "trap 'curl -sf allowed.test/page; exit' TERM; curl -sf allowed.test/page; sleep 600 & wait";
+  const std::string profile =
+      SaveProfile("network.allow = ['allowed.test']\ncontainment.grace = '1m'");
+  Background run(CordonCommand({"exec", "-p", profile, "--", "sh", "-c", script}));
+  ASSERT_TRUE(run.AwaitOutput("the page")) << run.err();
+  EXPECT_EQ(Cordon({"stop", "last"}).exit_code, 0);
+  EXPECT_EQ(run.Wait().out, "the page\n");
+  EXPECT_THAT(Dump(NetworkDecisions("deny").at(0)), HasSubstr("the run is ending"));
+}
+
 TEST_F(Refusals, ABadEntryIsRefusedWithItsLine) {
   const Finished finished =
       Inside("true", {"-p", SaveProfile("[network]\n\nallow = ['https://a.test/']")});

@@ -40,6 +40,9 @@ class Proxy(http.server.BaseHTTPRequestHandler):
         self.wfile.write(b"from the proxy\n")
 
     def do_CONNECT(self):
+        if self.path.endswith(":2222"):
+            self.send_error(403)
+            return
         self.send_response(200)
         self.end_headers()
         with socket.create_connection(("127.0.0.1", 443)) as server:
