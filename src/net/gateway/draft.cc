@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "cordon/base/text.h"
+#include "gateway/json_text.h"
 
 namespace cordon::net {
 namespace {

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "cordon/base/sha256.h"
+#include "gateway/json_text.h"
 
 namespace cordon::net {
 namespace {
@@ -16,31 +17,36 @@ constexpr std::uint64_t kProviderToolSearches = 20;
 constexpr std::size_t kMaxRemembered = 100'000;
 
 // Harnesses move their cache marks from turn to turn, which changes no token.
-std::string WithoutCacheMarks(const Node& item) {
+void AppendWithoutCacheMarks(std::string& text, const Node& item) {
   const auto marked = [](const Node& block) { return !At(block, {"cache_control"}).is_null(); };
-  if (std::ranges::none_of(ItemsAt(item, {"content"}), marked)) return Serialize(item);
+  if (std::ranges::none_of(ItemsAt(item, {"content"}), marked)) {
+    AppendSerialized(text, item);
+    return;
+  }
   Node copy = item;
   for (Node& block : EnsureList(copy, {"content"})) {
     if (marked(block)) block.get_object().erase("cache_control");
   }
-  return Serialize(copy);
+  AppendSerialized(text, copy);
 }
 
 }  // namespace
 
 std::vector<Prefix> ListPrefixes(const Draft& draft, const Format& format) {
   // These fields decide how much of a conversation the model is shown.
-  std::string settings = draft.model;
+  std::string text = draft.model;
   for (const char* field : {"thinking", "reasoning", "context_management", "tools"}) {
-    settings += Serialize(At(draft.body, {field}));
+    AppendSerialized(text, At(draft.body, {field}));
   }
-  Prefix prefix{.digest = Sha256Hex(settings)};
+  Prefix prefix{.digest = Sha256Hex(text)};
   std::vector<Prefix> prefixes;
   for (const Node& item : ItemsAt(draft.body, {format.conversation})) {
     if (prefixes.size() == kMaxRemembered) break;
-    const std::string text = WithoutCacheMarks(item);
-    prefix.digest = Sha256Hex(prefix.digest + text);
-    prefix.tokens += std::ssize(text) + draft.needs.item_corrections.at(prefixes.size());
+    text = prefix.digest;
+    AppendWithoutCacheMarks(text, item);
+    prefix.tokens += std::ssize(text) - std::ssize(prefix.digest) +
+                     draft.needs.item_corrections.at(prefixes.size());
+    prefix.digest = Sha256Hex(text);
     prefixes.push_back(prefix);
   }
   return prefixes;

@@ -3,12 +3,14 @@
 #include <algorithm>
 
 #include "cordon/base/text.h"
+#include "gateway/json_text.h"
 
 namespace cordon::net {
 namespace {
 
 constexpr std::size_t kMaxRequestFields = 256;
 constexpr std::size_t kMaxRecordedError = 2000;
+constexpr std::size_t kRoomForEdits = 256;
 
 // A server written in Go reads "Model" as "model", and would so see another request than Cordon.
 void VetFieldNames(Draft& draft) {
@@ -107,7 +109,8 @@ tl::expected<std::unique_ptr<Turn>, Refusal> Ledger::Examine(Route route,
                 fmt::format("the profile does not allow the model {}", draft.model),
                 fmt::format("[gateway] models = [\"{}\"]", draft.model)});
   }
-  turn->text = Serialize(draft.body);
+  turn->text.reserve(body.size() + kRoomForEdits);
+  AppendSerialized(turn->text, draft.body);
   if (auto refusal = Price(*turn)) return tl::unexpected(*std::move(refusal));
   return turn;
 }
@@ -163,7 +166,8 @@ tl::expected<bool, Refusal> Ledger::Reserve(Turn& turn) {
   turn.reservation = *reservation;
   if (WasLowered(turn)) {
     turn.route.format->limit_output(turn.draft, reservation->tokens);
-    turn.text = Serialize(turn.draft.body);
+    turn.text.clear();
+    AppendSerialized(turn.text, turn.draft.body);
   }
   return true;
 }

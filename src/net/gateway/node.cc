@@ -2,11 +2,6 @@
 
 #include <algorithm>
 
-#include <boost/json/parse.hpp>
-#include <boost/json/serializer.hpp>
-
-#include "cordon/base/json.h"
-
 namespace cordon::net {
 
 std::size_t Footprint(std::string_view text) {
@@ -18,27 +13,6 @@ std::size_t Footprint(std::string_view text) {
     }
   }
   return 2 * text.size() + 96 * values;
-}
-
-Result<Node> ParseNode(std::string_view text) {
-  boost::json::parse_options options;
-  options.max_depth = kMaxJsonDepth;
-  boost::json::error_code error;
-  Node node = boost::json::parse(text, error, {}, options);
-  if (error) return Fail("not valid JSON: {}", error.message());
-  return node;
-}
-
-std::string Serialize(const Node& node) {
-  boost::json::serializer serializer;
-  serializer.reset(&node);
-  std::string text;
-  while (!serializer.done()) {
-    const std::size_t used = text.size();
-    text.resize(2 * used + 256);
-    text.resize(used + serializer.read(&text[used], text.size() - used).size());
-  }
-  return text;
 }
 
 const Node& At(const Node& node, Keys keys) {

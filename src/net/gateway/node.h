@@ -9,10 +9,8 @@
 
 #include <boost/json/value.hpp>
 
-#include "cordon/base/result.h"
-
 // Model traffic is held in Boost.JSON, not in the project's Json. It keeps the order of keys, which
-// a model sees in a tool's schema, and it is several times faster on a long conversation.
+// a model sees in a tool's schema.
 namespace cordon::net {
 
 using Node = boost::json::value;
@@ -22,10 +20,6 @@ using Keys = std::initializer_list<std::string_view>;
 
 // More than the memory that parsing `text` takes.
 std::size_t Footprint(std::string_view text);
-
-// Of a repeated key, only the last value is kept.
-Result<Node> ParseNode(std::string_view text);
-std::string Serialize(const Node& node);
 
 // Readers for untrusted values. Whatever is absent or of another type reads as null, empty or 0.
 const Node& At(const Node& node, Keys keys);

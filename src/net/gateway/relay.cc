@@ -7,6 +7,7 @@
 
 #include "cordon/base/log.h"
 #include "gateway/event_stream.h"
+#include "gateway/json_text.h"
 
 namespace cordon::net {
 namespace {

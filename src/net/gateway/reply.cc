@@ -1,5 +1,7 @@
 #include "gateway/reply.h"
 
+#include "gateway/json_text.h"
+
 namespace cordon::net {
 
 bool Reply::Grow(std::size_t size) {

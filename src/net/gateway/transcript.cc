@@ -1,6 +1,7 @@
 #include "gateway/transcript.h"
 
 #include "cordon/base/sha256.h"
+#include "gateway/json_text.h"
 
 namespace cordon::net {
 namespace {

@@ -6,6 +6,7 @@
 
 #include "cordon/base/text.h"
 #include "gateway/formats/openai.h"
+#include "gateway/json_text.h"
 
 namespace cordon::net {
 namespace chat {

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "gateway/format.h"
+#include "gateway/json_text.h"
 
 namespace cordon::net {
 namespace gemini {

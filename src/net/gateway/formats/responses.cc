@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "gateway/formats/openai.h"
+#include "gateway/json_text.h"
 
 namespace cordon::net {
 namespace responses {

@@ -1,0 +1,303 @@
+#include "gateway/json_text.h"
+
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstring>
+#include <memory>
+#include <optional>
+
+#include <boost/json/value_stack.hpp>
+
+#include "cordon/base/json.h"
+
+namespace cordon::net {
+namespace {
+
+using Word = std::uint64_t;
+static_assert(std::endian::native == std::endian::little);
+
+constexpr Word EachByte(unsigned char byte) {
+  return 0x0101010101010101U * byte;
+}
+
+// The top bit of each byte below `limit`. A borrow can set one too many, but never before the
+// first.
+constexpr Word BytesBelow(Word word, unsigned char limit) {
+  return (word - EachByte(limit)) & ~word & EachByte(0x80);
+}
+
+// Copies as far as the first byte that JSON escapes, or that has a bit of `also`, and advances both
+// pointers. It writes up to a word beyond.
+[[gnu::always_inline]] inline void CopyPlainBytes(const char*& in, const char* end, char*& out,
+                                                  Word also) {
+  while (true) {
+    Word word = 0;  // whose padding ends the last run
+    if (end - in >= std::ptrdiff_t{sizeof word}) [[likely]] {
+      std::memcpy(&word, in, sizeof word);
+    } else {
+      for (const char* last = end; last != in;)
+        word = word << 8 | static_cast<std::uint8_t>(*--last);
+    }
+    std::memcpy(out, &word, sizeof word);
+    const Word stops = BytesBelow(word, ' ') | BytesBelow(word ^ EachByte('"'), 1) |
+                       BytesBelow(word ^ EachByte('\\'), 1) | (word & also);
+    if (stops != 0) {
+      in += std::countr_zero(stops) / 8;
+      out += std::countr_zero(stops) / 8;
+      return;
+    }
+    in += sizeof word;
+    out += sizeof word;
+  }
+}
+
+// Maps each byte of `from` to that of `to`, and any other to 0.
+constexpr std::array<char, 256> ByteTable(std::string_view from, std::string_view to) {
+  std::array<char, 256> table{};
+  for (std::size_t i = 0; i < from.size(); ++i) table[static_cast<std::uint8_t>(from[i])] = to[i];
+  return table;
+}
+
+constexpr std::string_view kEscapeLetters = "\"\\/bfnrt";
+constexpr std::string_view kEscapedBytes = "\"\\/\b\f\n\r\t";
+constexpr auto kByteOfLetter = ByteTable(kEscapeLetters, kEscapedBytes);
+constexpr auto kLetterOfByte = ByteTable(kEscapedBytes, kEscapeLetters);
+
+// Each function takes its piece of the text and returns whether it was valid.
+class JsonReader {
+ public:
+  explicit JsonReader(std::string_view text)
+      : text_(text),
+        rest_(text),
+        unescaped_(std::make_unique_for_overwrite<char[]>(text.size() + sizeof(Word))) {
+    values_.reset();
+  }
+
+  Result<Node> Read() {
+    if (Value(kMaxJsonDepth) && SkipSpace().empty()) return values_.release();
+    return Fail("not valid JSON: {} at byte {}", fault_, text_.size() - rest_.size());
+  }
+
+ private:
+  std::string_view SkipSpace() {
+    while (Take(" ") || Take("\n") || Take("\t") || Take("\r")) {
+    }
+    return rest_;
+  }
+
+  bool Take(std::string_view expected) {
+    if (!rest_.starts_with(expected)) return false;
+    rest_.remove_prefix(expected.size());
+    return true;
+  }
+
+  bool TakeMark(std::string_view mark) {
+    SkipSpace();
+    return Take(mark);
+  }
+
+  bool Value(int levels) {
+    if (TakeMark("\"")) {
+      const std::optional<std::string_view> text = RestOfString();
+      if (text) values_.push_string(*text);
+      return text.has_value();
+    }
+    if (Take("{")) return RestOfContainer(levels, /*keyed=*/true);
+    if (Take("[")) return RestOfContainer(levels, /*keyed=*/false);
+    if (Take("null")) {
+      values_.push_null();
+      return true;
+    }
+    const bool truth = Take("true");
+    if (!truth && !Take("false")) return Number();
+    values_.push_bool(truth);
+    return true;
+  }
+
+  bool RestOfContainer(int levels, bool keyed) {
+    if (levels == 0) {
+      fault_ = "too deep";
+      return false;
+    }
+    std::size_t size = 0;
+    for (; !TakeMark(keyed ? "}" : "]"); ++size) {
+      if ((size > 0 && !Take(",")) || (keyed && !Key()) || !Value(levels - 1)) return false;
+    }
+    keyed ? values_.push_object(size) : values_.push_array(size);
+    return true;
+  }
+
+  bool Key() {
+    const std::optional<std::string_view> key = TakeMark("\"") ? RestOfString() : std::nullopt;
+    if (key) values_.push_key(*key);
+    return key && TakeMark(":");
+  }
+
+  bool Digits() {
+    const std::size_t before = rest_.size();
+    while (!rest_.empty() && rest_[0] >= '0' && rest_[0] <= '9') rest_.remove_prefix(1);
+    return rest_.size() < before;
+  }
+
+  bool Number() {
+    const char* const first = rest_.data();
+    Take("-");
+    if (!(Take("0") || Digits()) || (Take(".") && !Digits())) return false;
+    if (Take("e") || Take("E")) {
+      if (!Take("+")) Take("-");
+      if (!Digits()) return false;
+    }
+    const auto reads_as = [first, last = rest_.data()](auto& number) {
+      const auto [end, error] = std::from_chars(first, last, number);
+      return error == std::errc() && end == last;
+    };
+    if (std::int64_t integer = 0; reads_as(integer)) {
+      values_.push_int64(integer);
+    } else if (std::uint64_t large = 0; reads_as(large)) {
+      values_.push_uint64(large);
+    } else if (double real = 0; reads_as(real)) {
+      values_.push_double(real);
+    } else {
+      fault_ = "a number out of range";
+      return false;
+    }
+    return true;
+  }
+
+  // Valid until the next string is read.
+  std::optional<std::string_view> RestOfString() {
+    const char* in = rest_.data();
+    const char* const end = in + rest_.size();
+    char* out = unescaped_.get();
+    while (true) {
+      CopyPlainBytes(in, end, out, EachByte(0x80));
+      if (end - in >= 2 && *in == '\\' && kByteOfLetter[static_cast<std::uint8_t>(in[1])] != 0) {
+        *out++ = kByteOfLetter[static_cast<std::uint8_t>(in[1])];
+        in += 2;
+        continue;
+      }
+      rest_ = {in, end};
+      if (Take("\"")) return std::string_view(unescaped_.get(), out);
+      const std::optional<std::int32_t> code = Take("\\u") ? EscapedCharacter() : WideCharacter();
+      if (!code) return std::nullopt;
+      out += ::utf8proc_encode_char(*code, reinterpret_cast<std::uint8_t*>(out));
+      in = rest_.data();
+    }
+  }
+
+  std::optional<std::int32_t> WideCharacter() {
+    std::int32_t code = 0;
+    const auto size = ::utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(rest_.data()),
+                                         std::ssize(rest_), &code);
+    if (size < 2) return std::nullopt;
+    rest_.remove_prefix(size);
+    return code;
+  }
+
+  std::optional<std::int32_t> EscapedCharacter() {
+    const std::optional<std::int32_t> unit = CodeUnit();
+    if (!unit || *unit < 0xd800 || *unit > 0xdfff) return unit;
+    const std::int32_t low = *unit < 0xdc00 && Take("\\u") ? CodeUnit().value_or(0) : 0;
+    if (low >= 0xdc00 && low <= 0xdfff) return 0x10000 + ((*unit - 0xd800) << 10) + (low - 0xdc00);
+    fault_ = "half of a surrogate pair";
+    return std::nullopt;
+  }
+
+  std::optional<std::int32_t> CodeUnit() {
+    if (rest_.size() < 4) return std::nullopt;
+    const char* const last = rest_.data() + 4;
+    std::uint16_t unit = 0;
+    if (std::from_chars(last - 4, last, unit, 16).ptr != last) return std::nullopt;
+    rest_.remove_prefix(4);
+    return unit;
+  }
+
+  std::string_view text_;
+  std::string_view rest_;
+  std::unique_ptr<char[]> unescaped_;  // no string grows by losing its escapes
+  boost::json::value_stack values_;
+  std::string_view fault_ = "an error";
+};
+
+char* WriteEscape(char* out, std::uint8_t byte) {
+  constexpr std::string_view kHexDigits = "0123456789abcdef";
+  *out++ = '\\';
+  if (kLetterOfByte[byte] != 0) {
+    *out++ = kLetterOfByte[byte];
+    return out;
+  }
+  const std::array code = {'u', '0', '0', kHexDigits[byte / 16], kHexDigits[byte % 16]};
+  return std::ranges::copy(code, out).out;
+}
+
+void AppendQuoted(std::string& text, std::string_view content) {
+  constexpr std::size_t kBlock = 2048;
+  std::array<char, (6 * kBlock) + sizeof(Word)> escaped;
+  text += '"';
+  while (!content.empty()) {
+    const std::size_t size = std::min(content.size(), kBlock);
+    const char* in = content.data();
+    const char* const end = in + size;
+    char* out = escaped.data();
+    for (CopyPlainBytes(in, end, out, 0); in != end; CopyPlainBytes(in, end, out, 0)) {
+      out = WriteEscape(out, static_cast<std::uint8_t>(*in++));
+    }
+    text.append(escaped.data(), static_cast<std::size_t>(out - escaped.data()));
+    content.remove_prefix(size);
+  }
+  text += '"';
+}
+
+void AppendReal(std::string& text, double real) {
+  const std::string shortest = fmt::format("{}", real);
+  text += shortest;
+  if (shortest.find_first_of(".e") == std::string::npos) text += ".0";
+}
+
+}  // namespace
+
+Result<Node> ParseNode(std::string_view text) {
+  return JsonReader(text).Read();
+}
+
+void AppendSerialized(std::string& text, const Node& node) {
+  if (const auto* content = node.if_string()) {
+    AppendQuoted(text, *content);
+  } else if (const auto* object = node.if_object()) {
+    text += '{';
+    for (const auto& member : *object) {
+      if (&member != object->begin()) text += ',';
+      AppendQuoted(text, member.key());
+      text += ':';
+      AppendSerialized(text, member.value());
+    }
+    text += '}';
+  } else if (const auto* list = node.if_array()) {
+    text += '[';
+    for (const Node& item : *list) {
+      if (&item != list->begin()) text += ',';
+      AppendSerialized(text, item);
+    }
+    text += ']';
+  } else if (node.is_double()) {
+    AppendReal(text, node.get_double());
+  } else if (node.is_number()) {
+    text += node.is_int64() ? std::to_string(node.get_int64()) : std::to_string(node.get_uint64());
+  } else if (node.is_bool()) {
+    text += node.get_bool() ? "true" : "false";
+  } else {
+    text += "null";
+  }
+}
+
+std::string Serialize(const Node& node) {
+  std::string text;
+  AppendSerialized(text, node);
+  return text;
+}
+
+}  // namespace cordon::net
