@@ -55,7 +55,7 @@ if wanted tests || wanted lint; then
 fi
 if wanted tests; then
   packages+=(bsdutils chromium cmark-gfm curl git-lfs openssl procps python3 python3-jsonschema python3-pip
-    python3-venv perl shfmt)
+    python3-venv perl shfmt systemd)
 fi
 if wanted lint; then packages+=(flake8 mypy shellcheck); fi
 install_packages "${packages[@]}"

@@ -27,9 +27,14 @@ Result<std::string> PromptFrom(std::string argument) {
 // What a person would want to know before walking away.
 void AnnounceRun(const supervisor::RunPlan& plan) {
   const profile::Limits& limits = plan.profile.limits;
+  std::vector<std::string> caps;
+  if (limits.spend_usd) caps.push_back(fmt::format("spend cap ${:g}", *limits.spend_usd));
+  for (const auto& [name, usd] : limits.daily_usd) {
+    caps.push_back(fmt::format("daily budget {} ${:g}", name, usd));
+  }
   log::Info("run {}: {} {} in {}\ntime limit {}, {}, {}", plan.run.id, plan.profile.harness.name,
             plan.launch->version, plan.view.worktree.root, FormatDuration(*limits.time),
-            limits.spend_usd ? fmt::format("spend cap ${:g}", *limits.spend_usd) : "no spend cap",
+            caps.empty() ? "no spend cap" : Join(caps, ", "),
             limits.memory ? "memory cap " + FormatSize(*limits.memory) : "no memory cap");
 }
 

@@ -34,8 +34,8 @@ class OwnAgent : public Workspace {
     return {"-p", "exec", "-p", SaveProfile(price + "[gateway]\nprovider = 'anthropic'\n" + toml)};
   }
 
-  Subprocess AskCommand() {
-    Words arguments = Options();
+  Subprocess AskCommand(const std::string& toml = "") {
+    Words arguments = Options(toml);
     arguments.insert(arguments.begin(), "exec");
     arguments.insert(arguments.end(), {"--", "sh", "-c", kAskModel});
     return CordonCommand(arguments);
@@ -115,6 +115,57 @@ TEST_F(OwnAgent, IsChargedARequestThatWasInFlightWhenTheSupervisorDied) {
   ASSERT_TRUE(
       Eventually([&] { return Get(LastJournal()).find("\"run_ended\"") != std::string::npos; }));
   EXPECT_GT(RunEnded()["spend_usd"], 0.04);
+}
+
+TEST_F(OwnAgent, SharesADailyBudgetWithLaterRunsThatNameIt) {
+  upstream.AlwaysRespond(200, MessageUsing(0, 4000));
+  const auto ask_under = [&](const std::string& budget) {
+    Words options = Options();
+    options.insert(options.end(), {"--daily-budget", budget});
+    return Inside(kAskModel, options);
+  };
+  EXPECT_EQ(ask_under("night=0.081").exit_code, 0);
+  EXPECT_THAT(Dump(Records("run_started").at(0)["overrides"]), HasSubstr(R"({"night":0.081})"));
+  EXPECT_EQ(ask_under("night=0.081").exit_code, 0);
+  const Finished third = ask_under("night=0.081");
+  EXPECT_EQ(third.exit_code, 123);
+  EXPECT_THAT(third.err, HasSubstr(R"(the daily budget "night" of $0.081 is reached: $0.0800)"));
+  EXPECT_THAT(third.err, HasSubstr("daily_usd.night = 0.09"));
+  EXPECT_EQ(upstream.requests().size(), 2);
+  EXPECT_EQ(ask_under("other=0.081").exit_code, 0);
+
+  for (const char* bad : {"night", "night=much", "../night=1", "=1", "night=-1"}) {
+    EXPECT_EQ(ask_under(bad).exit_code, 125) << bad;
+  }
+  EXPECT_THAT(Inside("true", Options("[limits]\ndaily_usd = 5")).err, HasSubstr("needs a name"));
+  Put(state / "budgets/daily-night", "junk");
+  const Finished damaged = ask_under("night=1");
+  EXPECT_EQ(damaged.exit_code, 125);
+  EXPECT_THAT(damaged.err, HasSubstr("is damaged"));
+}
+
+TEST_F(OwnAgent, WaitsForAnotherRunsRequestAndGetsWhatIsLeftWhenThatRunDies) {
+  upstream.Handle([](const HttpMessage& request, Peer& peer) {
+    if (request.Body()["max_tokens"] == 4000) {
+      peer.AwaitClose();
+    } else {
+      peer.Respond(200, MessageUsing(1, 1));
+    }
+  });
+  const std::string budget = "[limits]\ndaily_usd.night = 0.06";
+  Background holder(AskCommand(budget));
+  ASSERT_TRUE(Eventually([&] { return !upstream.requests().empty(); })) << holder.err();
+  cwd = checkout;
+  Subprocess command = AskCommand(budget);
+  command.argv.back() += " -v";
+  Background waiter(command);
+  ASSERT_TRUE(Eventually([&] { return waiter.err().find("bytes data") != std::string::npos; }));
+  EXPECT_EQ(upstream.requests().size(), 1);
+
+  holder.Signal(SIGKILL);
+  const Finished waited = waiter.Wait();
+  EXPECT_EQ(waited.exit_code, 0) << waited;
+  EXPECT_LT(upstream.requests().at(1).Body()["max_tokens"], 2000);
 }
 
 TEST_F(OwnAgent, ReachesATlsServerByANameAndACaThatOnlyTheHostKnows) {
