@@ -79,7 +79,7 @@ Entry WholeEntry(const Json& record) {
   }
   if (type == "run_started") {
     return {Tone::kPlain, "start", Clauses({text("verb"), Task(record)}, ": "),
-            "profile " + text("profile_name")};
+            text("profile_name").empty() ? "" : "profile " + text("profile_name")};
   }
   if (type == "control") {
     return {ToneOfControl(text("state")), "control", text("name") + " " + text("state"),
@@ -95,6 +95,11 @@ Entry WholeEntry(const Json& record) {
     return {Tone::kQuiet, "again",
             fmt::format("record {}, {}", CountOf(record, "decision_seq"),
                         Counted(CountOf(record, "count"), "more time"))};
+  }
+  if (type == "child_started") return {Tone::kPlain, "task", text("task"), "run " + text("child")};
+  if (type == "child_ended") {
+    return {ToneOfOutcome(text("outcome")), "task", text("task") + " " + text("outcome"),
+            Clauses({"run " + text("child"), TextOf(Member(record, "cause"), "detail")})};
   }
   if (type == "torn_line") {
     return {Tone::kNotice, "torn",

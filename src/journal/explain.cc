@@ -8,6 +8,7 @@
 #include "facts.h"
 #include "fields.h"
 #include "line.h"
+#include "tree_words.h"
 #include "turn.h"
 #include "words.h"
 
@@ -185,6 +186,7 @@ Result<std::string> ExplainRun(const Path& journal, Color color) {
     text += fmt::format("\nThe record responsible\n{}\n", RecordLine(record, color));
     if (StringMember(record, "type") == "decision") text += DecisionFacts(record).Aligned();
   }
+  text += CORDON_TRY(ExplainTree(journal, color));
   return text + Section("Controls", ControlFacts(digest)) +
          Section("The run", StartFacts(digest.started));
 }

@@ -126,6 +126,10 @@ Facts StartFacts(const Json& run_started) {
   facts.Add("Harness", text("harness_version"));
   facts.Add("Profile", text("profile_name"));
   facts.Add("Overrides", Excerpt(Member(run_started, "overrides")));
+  const Json& parent = Member(run_started, "parent");
+  facts.Add("Task", Clauses({TextOf(parent, "task"), TextOf(parent, "run")}, ", of run "));
+  facts.Add("Terms", Excerpt(Member(run_started, "crew")));
+  facts.Add("Continues", TextOf(Member(run_started, "continues"), "run"));
   facts.Add("Worktree", text("worktree"));
   facts.Add("Began on", Clauses({text("branch"), text("commit")}, " at "));
   facts.Add("Started",

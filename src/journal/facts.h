@@ -32,6 +32,8 @@ class Facts {
 std::string Excerpt(const Json& value);
 
 Facts StartFacts(const Json& run_started);
+// How a run ended, what it was denied and what became of its work.
+Facts SummaryFacts(const RunDigest& digest);
 Facts CauseFacts(const RunDigest& digest);
 // Kept refs and files set aside, each with its remedy.
 Facts RescueFacts(const Json& landed);

@@ -5,9 +5,11 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
 #include <tuple>
 
 #include "cordon/journal/query.h"
+#include "cordon/journal/tree.h"
 #include "fields.h"
 
 namespace cordon::journal {
@@ -73,22 +75,44 @@ std::string HoldOn(const Listing& listing, const std::vector<std::string>& live,
   return WorkIn(listing.run.directory);
 }
 
+// Each run of a tree is as young as the youngest, and is held if any is.
+void BindTrees(std::vector<Surplus>& runs) {
+  std::map<std::string, Time> youngest;
+  std::map<std::string, std::string> held;
+  for (const Surplus& run : runs) {
+    youngest[run.tree] = std::max(youngest[run.tree], run.last_used);
+    if (!run.hold.empty()) held.emplace(run.tree, run.directory.filename());
+  }
+  for (Surplus& run : runs) {
+    run.last_used = youngest[run.tree];
+    if (run.hold.empty() && held.contains(run.tree)) {
+      run.hold = fmt::format("it is of one tree with run {}, which is kept", held[run.tree]);
+    }
+  }
+}
+
 Result<std::vector<Surplus>> TakeStock(const StateDirectory& state, Time now) {
   std::vector<Surplus> items;
   const std::vector<std::string> ids = CORDON_TRY(state.Ids());
   const std::vector<std::string> live = state.LiveIds();
+  std::map<std::string, std::string> trees;
   for (const std::string& id : ids) {
     const Listing listing = ListRun(state.At(id));
     Surplus& item = items.emplace_back(Measure(Stock::kRun, listing.run.directory));
     item.last_used = listing.last_record.value_or(item.last_used);
     item.hold = HoldOn(listing, live, now);
+    const Json& started = listing.started;
+    const auto older =
+        trees.find(TextOf(Member(started, IsParent(started) ? "continues" : "parent"), "run"));
+    item.tree = trees[id] = older == trees.end() ? id : older->second;
   }
+  BindTrees(items);
   for (const Path& cache : EntriesOf(state.path() / "caches")) {
     items.push_back(Measure(Stock::kCache, cache));
     if (!live.empty()) items.back().hold = "a live run may be using it";
   }
   std::ranges::sort(items, {}, [](const Surplus& item) {
-    return std::tie(item.stock, item.last_used, item.directory);
+    return std::tie(item.stock, item.last_used, item.tree, item.directory);
   });
   return items;
 }
@@ -134,9 +158,10 @@ Result<std::vector<Surplus>> PlanPrune(const StateDirectory& state, const Retent
   }
   std::vector<Surplus> plan;
   for (const Surplus& item : items) {
+    const bool tree_begun = !plan.empty() && !item.tree.empty() && plan.back().tree == item.tree;
     if (too_old(item)) {
       plan.push_back(item);
-    } else if (retention.size && remaining > *retention.size) {
+    } else if (retention.size && (remaining > *retention.size || tree_begun)) {
       plan.push_back(item);
       if (item.hold.empty()) remaining -= item.bytes;
     }

@@ -110,7 +110,8 @@ Json ToJson(const Listing& listing) {
   row["journal"] = listing.run.journal().native();
   row["started"] = Member(listing.started, "time");
   row["ended"] = Member(listing.ended, "time");
-  for (const char* key : {"verb", "profile_name", "worktree", "branch", "prompt", "argv"}) {
+  for (const char* key :
+       {"verb", "profile_name", "worktree", "branch", "prompt", "argv", "parent"}) {
     row[key] = Member(listing.started, key);
   }
   for (const char* key : {"exit_code", "cause", "totals", "spend_usd"}) {

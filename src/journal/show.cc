@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cordon/base/text.h"
+#include "cordon/journal/tree.h"
 #include "entry.h"
 #include "facts.h"
 #include "fields.h"
@@ -100,14 +101,17 @@ std::string RecordLine(const Json& record, Color color) {
   return line;
 }
 
-std::string Summary(const RunDigest& digest, Color color) {
+Facts SummaryFacts(const RunDigest& digest) {
   Facts facts = CauseFacts(digest);
   facts.Add("Waived", WaivedPhrase(digest));
   facts.Add("Decisions", CallsPhrase(Member(digest.counted, "totals")));
-  facts.Add(DenialFacts(digest));
+  if (!IsParent(digest.started)) facts.Add(DenialFacts(digest));
   facts.Add("Spend", SpendPhrase(digest));
   facts.Add(LandingFacts(digest.landed));
+  return facts;
+}
 
+std::string Summary(const RunDigest& digest, Color color) {
   const std::string outcome = Printable(TextOf(digest.ended, "outcome"));
   const std::string state = outcome.empty()
                                 ? ""
@@ -115,7 +119,7 @@ std::string Summary(const RunDigest& digest, Color color) {
                                            TimeBetween(digest.started, digest.ended)},
                                           " after ");
   return fmt::format("{}. {}\n{}", Clauses({"Run " + Printable(digest.id), state}, ": "),
-                     EndingSentence(digest), facts.Aligned());
+                     EndingSentence(digest), SummaryFacts(digest).Aligned());
 }
 
 std::string Summary(const Landed& landed) {

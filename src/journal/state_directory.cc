@@ -12,6 +12,8 @@
 #include "cordon/base/clock.h"
 #include "cordon/base/text.h"
 #include "cordon/journal/key.h"
+#include "cordon/journal/query.h"
+#include "fields.h"
 
 // A live run has the marker live/<id>@<boot id>, a second name of its journal, on which its
 // processes hold a lock. Being the same file, the marker is locked before it can be seen, and
@@ -47,6 +49,13 @@ std::string IdOfMarker(const std::string& marker) {
 
 bool IsPresent(const Path& path) {
   return ::access(path.c_str(), F_OK) == 0 || (errno != ENOENT && errno != ENOTDIR);
+}
+
+// What the operator started last is a batch, and not whichever of its tasks began last.
+Run ParentOrSelf(const StateDirectory& state, const std::vector<std::string>& ids) {
+  const Run last = state.At(ids.back());
+  const std::string parent = TextOf(Member(ListRun(last).started, "parent"), "run");
+  return std::ranges::binary_search(ids, parent) ? state.At(parent) : last;
 }
 
 }  // namespace
@@ -147,7 +156,7 @@ Result<Run> StateDirectory::Find(std::string_view name) const {
   if (name == "last") {
     while (!ids.empty() && !IsPresent(At(ids.back()).journal())) ids.pop_back();
     if (ids.empty()) return Fail("there are no runs in {}", path_);
-    return At(ids.back());
+    return ParentOrSelf(*this, ids);
   }
   std::erase_if(ids, [&](const std::string& id) { return !id.starts_with(name); });
   if (ids.empty()) return Fail("there is no run \"{}\" in {}; see `cordon runs`", name, path_);

@@ -31,6 +31,7 @@ void Totals::Count(std::string_view line) {
   if (!header) return;
   if (header->type == "decision") CountDecision(header->seq, line);
   if (header->type == "model_turn") CountTurn(line);
+  if (header->type == "child_ended") CountChild(ParseRecord(line).value_or(Json()));
 }
 
 void Totals::CountDecision(Seq seq, std::string_view line) {
@@ -50,6 +51,16 @@ void Totals::CountTurn(std::string_view line) {
   unsettled_usd_.erase(LeadingNumber<Seq>(line, "decision_seq"));
   measured_usd_ += LeadingNumber<double>(line, "spend_usd");
   cut_short_usd_ += LeadingNumber<double>(line, "unmeasured_usd");
+}
+
+void Totals::CountChild(const Json& ended) {
+  const Json& totals = Member(ended, "totals");
+  decisions_ += CountOf(totals, "decisions");
+  denials_ += CountOf(totals, "denials");
+  auto_accepts_ += CountOf(totals, "auto_accepts");
+  tool_calls_ += CountOf(totals, "tool_calls");
+  measured_usd_ += NumberOf(ended, "spend_usd") - NumberOf(ended, "unmeasured_usd");
+  cut_short_usd_ += NumberOf(ended, "unmeasured_usd");
 }
 
 Json Totals::Fields() const {

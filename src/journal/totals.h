@@ -21,6 +21,7 @@ class Totals {
  private:
   void CountDecision(Seq seq, std::string_view line);
   void CountTurn(std::string_view line);
+  void CountChild(const Json& ended);
 
   std::uint64_t decisions_ = 0;
   std::uint64_t denials_ = 0;

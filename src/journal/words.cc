@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cordon/base/units.h"
+#include "cordon/journal/tree.h"
 #include "fields.h"
 
 namespace cordon::journal {
@@ -115,6 +116,11 @@ std::string EndingSentence(const RunDigest& digest) {
     return StringMember(digest.started, "verb") == "guard"
                ? "A guarded session, with no sandbox. Its end is not recorded."
                : "The journal records no end.";
+  }
+  if (IsParent(digest.started)) {
+    return fmt::format(
+        "{}, whose workers are runs of their own.",
+        StringMember(digest.started, "verb") == "mcp" ? "An MCP session" : "A batch");
   }
   std::string sentence(CausePhrase(ending->cause.code));
   if (ending->outcome == Outcome::kRefused) sentence = "Cordon refused to start the worker";

@@ -29,6 +29,8 @@ struct Surplus {
   std::uint64_t bytes = 0;
   // Why it stays all the same; empty for what may be removed.
   std::string hold;
+  // The id of the first run of its tree, or its own. A tree stays or goes as one.
+  std::string tree;
 };
 
 // Changes nothing. To make room, package caches go before runs, and the oldest first.

@@ -195,6 +195,7 @@ Result<Page> ComposePage(const Path& journal, const Verification& verification) 
   std::erase_if(page.chapters, [](const Chapter& chapter) {
     return chapter.facts.list().empty() && chapter.table.rows.empty();
   });
+  CORDON_TRY(AddTree(journal, page));
   AddIntegrity(verification, page);
   CORDON_TRY(AddTimeline(journal, page));
   return page;

@@ -54,6 +54,9 @@ struct Page {
 
 Result<Page> ComposePage(const Path& journal, const Verification& verification);
 
+// For a batch or an MCP session, adds its tasks.
+Status AddTree(const Path& journal, Page& page);
+
 std::string RenderHtml(const Page& page);
 std::string RenderMarkdown(const Page& page);
 
