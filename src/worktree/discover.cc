@@ -7,6 +7,7 @@
 
 #include "config.h"
 #include "cordon/base/text.h"
+#include "places.h"
 #include "refs.h"
 #include "tree.h"
 
@@ -161,6 +162,8 @@ std::optional<std::string> RelativeTo(const Path& root, const Path& path) {
 std::vector<Path> Relatives(const Worktree& worktree) {
   if (!worktree.repository) return {};
   const Path& common = worktree.repository->common_directory;
+  const Path made = WorktreesDirectoryOf(*worktree.repository);
+  bool any_made = false;
   std::vector<Path> relatives = {common};
   for (const Path& git_directory : GitDirectoriesOf(common)) {
     if (git_directory == worktree.repository->git_directory) continue;
@@ -168,8 +171,16 @@ std::vector<Path> Relatives(const Worktree& worktree) {
     if (git_directory != common) {
       dot_git = git_directory / Trim(ReadUserFile(git_directory / "gitdir").value_or(""));
     }
-    if (dot_git.filename() == ".git") relatives.push_back(dot_git.lexically_normal().parent_path());
+    if (dot_git.filename() != ".git") continue;
+    Path root = dot_git.lexically_normal().parent_path();
+    // Those that Cordon made count as one, so that a thousand cost later steps no more than one.
+    if (IsWithin(root, made)) {
+      any_made = true;
+    } else {
+      relatives.push_back(std::move(root));
+    }
   }
+  if (any_made) relatives.push_back(made);
   return relatives;
 }
 

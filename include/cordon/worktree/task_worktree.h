@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "cordon/worktree/worktree.h"
+
+// The later life of a worktree that Create made.
+namespace cordon::worktree {
+
+using Branches = std::set<std::string, std::less<>>;
+
+Result<Branches> BranchesOf(const Repository& repository);
+
+// The branch that keeps `branch` from being made: itself, or one whose name holds its name as a
+// directory, or the reverse. Empty if there is none.
+std::string BranchInTheWay(const Branches& branches, std::string_view branch);
+
+// As Create, but a branch that exists is carried on with: in the worktree that was made for it, or
+// in a new one if that has gone.
+Result<Worktree> Reopen(const Worktree& from, std::string_view branch,
+                        const Environment& environment, const std::vector<Path>& untrusted);
+
+// Fails, saying why, if a run is using the worktree, or if it holds anything but what is committed
+// on `branch` and what the main checkout ignores.
+Status CheckRemovable(const Path& root, std::string_view branch, const Environment& environment);
+// Checks that, and removes it. The branch stays.
+Status Remove(const Path& root, std::string_view branch, const Environment& environment);
+
+enum class DiffForm { kPatch, kStat };
+
+// From `base` to the files in the worktree, committed or not. `path`, unless empty, narrows it. The
+// text is the worker's. Fails while a run is using the worktree.
+Result<std::string> DiffSince(const Path& root, const std::string& base, DiffForm form,
+                              const std::string& path, const Environment& environment);
+
+}  // namespace cordon::worktree
