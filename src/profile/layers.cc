@@ -10,6 +10,7 @@
 #include "cordon/base/untrusted.h"
 #include "embedded.h"
 #include "nearest.h"
+#include "profile_path.h"
 #include "table.h"
 
 namespace cordon::profile {
@@ -57,7 +58,7 @@ void StampRules(Document& layer) {
 }  // namespace
 
 Result<Layers::File> Layers::Find(std::string_view name, const Path& directory) const {
-  if (name.find('/') == std::string_view::npos && !name.ends_with(".toml")) {
+  if (!IsProfilePath(name)) {
     const auto all = EmbeddedProfiles();
     const auto found = std::ranges::find(all, name, &Embedded::name);
     if (found == all.end()) return NoSuchProfile(name);

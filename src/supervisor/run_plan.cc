@@ -24,7 +24,9 @@ Result<Path> Resolve(const Path& path) {
 }
 
 Result<profile::Profile> LoadProfile(const RunRequest& request) {
-  profile::Profile profile = CORDON_TRY(profile::Load(request.selection, request.environment));
+  profile::Profile profile =
+      request.profile ? *request.profile
+                      : CORDON_TRY(profile::Load(request.selection, request.environment));
   if (profile.containment.backend != profile::Backend::kNamespaces) {
     return Fail("this version has only the \"namespaces\" back end");
   }
@@ -116,7 +118,7 @@ Result<RunPlan> PlanRun(RunRequest request) {
   const Environment& environment = request.environment;
   profile::Profile profile = CORDON_TRY(LoadProfile(request));
   journal::StateDirectory state = CORDON_TRY(journal::StateDirectory::Locate(environment));
-  journal::Run run = state.NameRun();
+  journal::Run run = request.lineage ? state.At(request.lineage->run) : state.NameRun();
   const worktree::Worktree tree = CORDON_TRY(worktree::Discover(request.directory));
   std::vector<Path> relatives = worktree::Relatives(tree);
   std::vector<Path> untrusted =
@@ -183,15 +185,23 @@ Result<RunPlan> PlanRun(RunRequest request) {
                  std::move(untrusted)};
 }
 
+Result<RunPlan> PlanMovedRun(RunRequest request, const Path& from, const Path& to) {
+  const Path same_place = to / request.directory.lexically_relative(from);
+  // An earlier worker may have left a link or a repository there, which would lead the run
+  // elsewhere.
+  std::error_code untracked;
+  const Result<worktree::Worktree> found = worktree::Discover(same_place);
+  const bool usable =
+      found && found->root == to && std::filesystem::is_directory(same_place, untracked);
+  request.directory = usable ? same_place : to;
+  return PlanRun(std::move(request));
+}
+
 Result<RunPlan> PlanInNewWorktree(RunPlan plan, std::string_view branch) {
   const worktree::Worktree& from = plan.view.worktree;
   const worktree::Worktree made =
       CORDON_TRY(worktree::Create(from, branch, plan.request.environment, plan.untrusted));
-  const Path same_place = made.root / plan.request.directory.lexically_relative(from.root);
-  std::error_code untracked;
-  plan.request.directory =
-      std::filesystem::is_directory(same_place, untracked) ? same_place : made.root;
-  return PlanRun(std::move(plan.request));
+  return PlanMovedRun(std::move(plan.request), from.root, made.root);
 }
 
 Json ToJson(const RunPlan& plan) {

@@ -19,6 +19,17 @@ Result<Fd> ListenForSteering(const journal::StateDirectory& state, std::string_v
   return ListenAt(SteeringDirectory(state) / name);
 }
 
+// The peer is the operator's own command, which sends its request whole and reads the reply at
+// once. So these calls may block, with a short limit in case it has been suspended.
+Status AnswerSteering(int socket, const SteeringHandler& obey) {
+  CORDON_TRY(SetPatience(socket, std::chrono::seconds(1)));
+  const std::optional<Message> message = CORDON_TRY(ReceiveMessage(socket));
+  if (!message) return {};
+  const int their_stdin = message->descriptors.empty() ? -1 : message->descriptors.front().get();
+  const Json request = CORDON_TRY(ParseJson(message->body));
+  return SendMessage(socket, Dump(obey(request, CORDON_TRY(Peer(socket, their_stdin)))));
+}
+
 SteeringServer::SteeringServer(boost::asio::io_context& io, Fd listener, std::string run,
                                Asks& asks, Stop stop)
     : acceptor_(io, boost::asio::local::stream_protocol(), listener.Release()),
@@ -34,23 +45,13 @@ void SteeringServer::AcceptNext() {
     auto socket = std::make_shared<Socket>(std::move(accepted));
     socket->async_wait(Socket::wait_read, [this, socket](boost::system::error_code failed) {
       if (failed) return;
-      if (const Status served = Serve(*socket); !served) log::Debug("{}", served.error().message);
+      socket->native_non_blocking(false);
+      const Status served =
+          AnswerSteering(socket->native_handle(), std::bind_front(&SteeringServer::Obey, this));
+      if (!served) log::Debug("{}", served.error().message);
     });
     AcceptNext();
   });
-}
-
-// The peer is the operator's own command, which sends its request whole and reads the reply at
-// once. So these calls may block, with a short limit in case it has been suspended.
-Status SteeringServer::Serve(Socket& socket) {
-  socket.native_non_blocking(false);
-  const int fd = socket.native_handle();
-  CORDON_TRY(SetPatience(fd, std::chrono::seconds(1)));
-  const std::optional<Message> message = CORDON_TRY(ReceiveMessage(fd));
-  if (!message) return {};
-  const int their_stdin = message->descriptors.empty() ? -1 : message->descriptors.front().get();
-  const Json request = CORDON_TRY(ParseJson(message->body));
-  return SendMessage(fd, Dump(Obey(request, CORDON_TRY(Peer(fd, their_stdin)))));
 }
 
 Json SteeringServer::Obey(const Json& request, const journal::Person& person) {

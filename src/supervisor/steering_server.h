@@ -16,6 +16,10 @@ namespace cordon::supervisor {
 Path SteeringDirectory(const journal::StateDirectory& state);
 Result<Fd> ListenForSteering(const journal::StateDirectory& state, std::string_view name);
 
+// Reads one request from a blocking socket, and sends the reply.
+using SteeringHandler = std::function<Json(const Json& request, const journal::Person& by)>;
+Status AnswerSteering(int socket, const SteeringHandler& obey);
+
 // Serves `cordon asks`, `approve`, `reject` and `stop`: one request a connection.
 class SteeringServer {
  public:
@@ -27,7 +31,6 @@ class SteeringServer {
   using Socket = boost::asio::local::stream_protocol::socket;
 
   void AcceptNext();
-  Status Serve(Socket& socket);
   Json Obey(const Json& request, const journal::Person& person);
 
   boost::asio::local::stream_protocol::acceptor acceptor_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
@@ -30,6 +31,14 @@ struct HarnessTask {
 
 using Task = std::variant<CommandTask, HarnessTask>;
 
+// A run's place in a batch or an MCP session.
+struct Lineage {
+  std::string parent;
+  std::string task;
+  // The run's own id, which the parent has already recorded.
+  std::string run;
+};
+
 struct RunRequest {
   Task task;
   profile::Selection selection;
@@ -38,6 +47,9 @@ struct RunRequest {
   Environment environment;
   // Ceilings that this run shares with others, besides the profile's daily budgets.
   std::vector<net::SharedBudget> budgets;
+  // What `selection` came to, if it has been loaded already.
+  std::shared_ptr<const profile::Profile> profile;
+  std::optional<Lineage> lineage;
 };
 
 // Everything about a run that can be settled before anything is made or started.
@@ -64,6 +76,9 @@ inline constexpr std::string_view kGatewayListener = "gateway";
 
 // Reads the host and changes nothing. All bad input is refused here.
 Result<RunPlan> PlanRun(RunRequest request);
+
+// A request made in the worktree `from`, planned in the same place of the worktree `to`.
+Result<RunPlan> PlanMovedRun(RunRequest request, const Path& from, const Path& to);
 
 // The same run in a new worktree on a new branch, which this makes.
 Result<RunPlan> PlanInNewWorktree(RunPlan plan, std::string_view branch);
