@@ -3,11 +3,6 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <span>
-#include <string_view>
-
-#include "cordon/supervisor/hook_client.h"
-
 namespace {
 
 // A caller may close a standard stream. The next file opened, perhaps the journal, would then take
@@ -23,9 +18,5 @@ bool FillStandardStreams() {
 
 int main(int argc, char** argv) {
   if (argc < 1 || !FillStandardStreams()) return 2;
-  const std::span<char* const> arguments(argv + 1, argv + argc);
-  if (std::string_view(argv[0]).ends_with("cordon-hook")) {
-    return cordon::supervisor::HookClientMain(arguments);
-  }
-  return cordon::cli::Main(arguments);
+  return cordon::cli::Main({argv + 1, argv + argc});
 }

@@ -1,24 +1,17 @@
 #pragma once
 
 #include <chrono>
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "cordon/harness/dialect.h"
+#include "hook_client/protocol.h"
 
-// What passes over the hook socket, in the frames of base/channel.h: one request, any number of
-// empty frames that mean "still deciding", and one reply.
+// The supervisor's side of the hook socket's protocol.
 namespace cordon::supervisor {
 
-inline constexpr std::size_t kMaxHookPayload = std::size_t{16} << 20;
-inline constexpr std::size_t kMaxDialectName = 64;
-inline constexpr std::size_t kMaxHookRequest = kMaxDialectName + 1 + kMaxHookPayload;
-
-// A client that hears nothing for this long denies the call itself. So a hung supervisor fails
-// closed however long the harness would wait, and whatever it would do then.
-inline constexpr std::chrono::seconds kHookPatience{20};
+inline constexpr std::chrono::seconds kHookPatience{kHookPatienceSeconds};
 inline constexpr std::chrono::seconds kHookHeartbeat{5};
 
 // Nothing when it is over the limit. Such a call is still reported, so that its denial is on
@@ -31,10 +24,7 @@ struct HookRequest {
   std::optional<std::string_view> payload;
 };
 
-std::string EncodeRequest(const HookRequest& request);
 HookRequest DecodeRequest(std::string_view bytes);
-
 std::string EncodeReply(const harness::HookReply& reply);
-std::optional<harness::HookReply> DecodeReply(std::string_view bytes);
 
 }  // namespace cordon::supervisor

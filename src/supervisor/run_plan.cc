@@ -101,10 +101,9 @@ void AddLaunch(sandbox::Plan& plan, const harness::Launch& launch) {
 }
 
 Status AddHook(sandbox::Plan& plan, const journal::Run& run) {
-  std::error_code error;
-  Path program = std::filesystem::read_symlink("/proc/self/exe", error);
-  if (error) return FailCode(error.value(), "cannot find Cordon's own program in /proc");
-  plan.mounts.push_back({kHookProgram, sandbox::Bind{std::move(program)}});
+  std::string program = CORDON_TRY(HookProgram(kHookSocket));
+  plan.mounts.push_back(
+      {kHookProgram, sandbox::Generated{.content = std::move(program), .mode = 0555}});
   plan.listeners.push_back({std::string(kHookListener), sandbox::UnixListener{kHookSocket}});
   plan.environment["CORDON_HOOK"] = kHookProgram;
   plan.environment["CORDON_RUN"] = run.id;

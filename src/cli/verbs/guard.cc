@@ -2,11 +2,22 @@
 
 #include <unistd.h>
 
-#include "cordon/supervisor/hook_client.h"
+#include <csignal>
+
+#include "cordon/base/file.h"
 #include "verb.h"
 
 namespace cordon::cli {
 namespace {
+
+int PrintHookReply(const harness::HookReply& reply) {
+  // Death by a signal is a failed hook, which some harnesses take as leave to go ahead.
+  ::signal(SIGPIPE, SIG_IGN);
+  const bool printed = WriteAll(STDOUT_FILENO, reply.out).has_value();
+  std::ignore = WriteAll(STDERR_FILENO, reply.err);
+  // The output may have held a rewrite or the denial itself.
+  return printed ? reply.exit_code : harness::Refusal("").exit_code;
+}
 
 Result<int> GuardOneCall(Arguments& arguments, const Environment& environment) {
   supervisor::GuardRequest request{.environment = environment};
@@ -20,10 +31,9 @@ Result<int> GuardOneCall(Arguments& arguments, const Environment& environment) {
   if (request.selection.names.empty()) request.selection.names = {"exec"};
 
   const Result<harness::HookReply> reply = supervisor::Guard(request, STDIN_FILENO);
-  return supervisor::Deliver(reply
-                                 ? *reply
-                                 : harness::Refusal("Cordon denied this call, having no verdict: " +
-                                                    reply.error().message));
+  return PrintHookReply(reply ? *reply
+                              : harness::Refusal("Cordon denied this call, having no verdict: " +
+                                                 reply.error().message));
 }
 
 }  // namespace

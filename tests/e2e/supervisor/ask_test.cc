@@ -111,9 +111,10 @@ TEST_F(Asking, AnAskLargerThanASocketsBufferIsNotifiedWhole) {
 }
 
 TEST_F(Asking, TheWorkerCannotApproveItself) {
+  std::filesystem::copy_file(CordonProgram(), worktree / "cordon");
   const std::string approve = fmt::format(
-      "cp /run/cordon/cordon-hook /tmp/cordon; until [ -s id ]; do sleep 0.05; done; "
-      "CORDON_STATE_DIR={} /tmp/cordon approve $(cat id); echo tried $?",
+      "until [ -s id ]; do sleep 0.05; done; "
+      "CORDON_STATE_DIR={} ./cordon approve $(cat id); echo tried $?",
       state);
   Background run(
       InsideCommand(fmt::format("({}) & {}; wait", Deploy(), approve), Mode("mode = 'wait'")));
