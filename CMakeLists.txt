@@ -4,6 +4,7 @@ project(cordon VERSION 0.1.0 LANGUAGES C CXX
 
 option(CORDON_STATIC "Link statically; shared libraries cost about 6 ms at every start" ON)
 option(CORDON_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CORDON_FUZZ "Build for libFuzzer, with clang and the sanitizers; see scripts/fuzz.sh" OFF)
 option(CORDON_WERROR "Treat compiler warnings as errors" OFF)
 option(CORDON_TESTS "Build the tests and benchmarks" OFF)
 # Most of the compile time goes to library headers, which a unity build parses once a module.
