@@ -37,6 +37,7 @@ policy::ToolResult ResultIn(const Json& payload, const profile::HookProtocol& pr
                             .call_id = SelectText(payload, protocol.fields.call_id),
                             .failed = failed,
                             .output = SelectFirst(payload, protocol.fields.output)};
+  if (result.call_id.empty()) result.input = SelectFirst(payload, protocol.fields.input);
   if (const profile::Tool* tool = FindTool(protocol, result.tool)) result.action = tool->action;
   return result;
 }

@@ -20,6 +20,9 @@ void CollectSelected(const Json& value, std::string_view selector,
     CollectSelected(Member(value, step), selector, found);
   } else if (value.is_array()) {
     for (const Json& item : value) CollectSelected(item, selector, found);
+  } else if (value.is_string()) {
+    // Some tools take a list of paths, or just one.
+    CollectSelected(value, selector, found);
   }
 }
 

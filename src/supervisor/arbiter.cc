@@ -236,7 +236,7 @@ void Arbiter::Observe(policy::ToolResult result) {
   journal::Observed observed{.result = std::move(result)};
   journal::Seq seq = 0;
   const Status updated = parts_.ledger.Update([&](Memory& memory) -> Status {
-    observed.decision_seq = memory.JoinResult(observed.result.call_id);
+    observed.decision_seq = memory.JoinResult(observed.result);
     observed.decision = parts_.policy.Observe(observed.result, memory.state());
     seq = CORDON_TRY(parts_.ledger.Append(journal::ToRecord(observed)));
     policy::Apply(memory.state(), observed.decision.changes, /*allowed=*/true);

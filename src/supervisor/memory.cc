@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <utility>
+#include <vector>
 
 #include "cordon/base/sha256.h"
 
@@ -10,6 +11,7 @@ namespace {
 
 // A harness that reports no results would otherwise grow the list without end.
 constexpr std::size_t kMaxOpenCalls = 256;
+constexpr std::size_t kMaxFilesOfACall = 64;
 
 std::string ShortDigest(std::string_view text) {
   return Sha256Hex(text).substr(0, 32);
@@ -17,9 +19,19 @@ std::string ShortDigest(std::string_view text) {
 
 // Codex adds a description to the input when it prompts, so the command alone counts if there is
 // one.
-std::string DeedDigest(const policy::Event& event) {
-  const Json& command = Member(event.input, "command");
-  return ShortDigest(event.tool + '\n' + Dump(command.is_null() ? event.input : command));
+std::string DeedDigest(const std::string& tool, const Json& input) {
+  const Json& command = Member(input, "command");
+  return ShortDigest(tool + '\n' + Dump(command.is_null() ? input : command));
+}
+
+// Copilot prompts for each file that a call changes, under another tool's name.
+std::vector<std::string> FileDigests(const policy::Event& event) {
+  std::vector<std::string> digests;
+  if (event.action != Action::kWrite) return digests;
+  for (const policy::PathFact& fact : event.paths) {
+    if (digests.size() < kMaxFilesOfACall) digests.push_back(ShortDigest(fact.normal.path));
+  }
+  return digests;
 }
 
 }  // namespace
@@ -48,7 +60,13 @@ Json Memory::ToJson() const {
 }
 
 void Memory::Remember(const policy::Event& call, journal::Seq seq, bool granted) {
-  OpenCall opened{ShortDigest(call.call_id), DeedDigest(call), seq, granted};
+  const std::string id = ShortDigest(call.call_id);
+  Open({id, DeedDigest(call.tool, call.input), seq, granted});
+  if (!call.call_id.empty()) return;
+  for (std::string& file : FileDigests(call)) Open({id, std::move(file), seq, granted});
+}
+
+void Memory::Open(OpenCall opened) {
   // Whatever would join an earlier twin joins this one.
   std::erase_if(open_calls_, [&](const OpenCall& open) {
     return open.id_digest == opened.id_digest && open.deed_digest == opened.deed_digest;
@@ -58,20 +76,30 @@ void Memory::Remember(const policy::Event& call, journal::Seq seq, bool granted)
 }
 
 std::optional<OpenCall> Memory::JoinPrompt(const policy::Event& prompt) {
-  const auto call = std::ranges::find(open_calls_, DeedDigest(prompt), &OpenCall::deed_digest);
+  const auto find = [this](const std::string& deed) {
+    return std::ranges::find(open_calls_, deed, &OpenCall::deed_digest);
+  };
+  auto call = find(DeedDigest(prompt.tool, prompt.input));
+  if (call == open_calls_.end()) {
+    if (const auto files = FileDigests(prompt); files.size() == 1) call = find(files.front());
+  }
   if (call == open_calls_.end()) return std::nullopt;
   OpenCall joined = *call;
   call->granted = false;
   return joined;
 }
 
-std::optional<journal::Seq> Memory::JoinResult(std::string_view call_id) {
-  const std::string digest = ShortDigest(call_id);
-  const auto call = std::ranges::find(open_calls_, digest, &OpenCall::id_digest);
-  if (call_id.empty() || call == open_calls_.end()) return std::nullopt;
+std::optional<journal::Seq> Memory::JoinResult(const policy::ToolResult& result) {
+  const bool has_id = !result.call_id.empty();
+  const std::string digest =
+      has_id ? ShortDigest(result.call_id) : DeedDigest(result.tool, result.input);
+  const auto call = std::ranges::find(open_calls_, digest,
+                                      has_id ? &OpenCall::id_digest : &OpenCall::deed_digest);
+  if (call == open_calls_.end()) return std::nullopt;
   const journal::Seq seq = call->seq;
   // Claude Code asks twice about a relative path, with one id.
-  std::erase_if(open_calls_, [&](const OpenCall& open) { return open.id_digest == digest; });
+  std::erase_if(open_calls_,
+                [&](const OpenCall& open) { return open.seq == seq || open.id_digest == digest; });
   return seq;
 }
 

@@ -32,9 +32,11 @@ class Memory {
   // The call that raised a prompt. Its grant covers that one prompt.
   std::optional<OpenCall> JoinPrompt(const policy::Event& prompt);
   // The decision on the call that this result ends.
-  std::optional<journal::Seq> JoinResult(std::string_view call_id);
+  std::optional<journal::Seq> JoinResult(const policy::ToolResult& result);
 
  private:
+  void Open(OpenCall opened);
+
   policy::State state_ = Json::object();
   std::deque<OpenCall> open_calls_;  // newest first
 };

@@ -84,6 +84,7 @@ struct ToolResult {
   std::string call_id;
   bool failed = false;
   Json output;
+  Json input;  // which stands in for the id under a harness that has none
 };
 
 // Parses the call's command lines and resolves its paths in the worker's view.
