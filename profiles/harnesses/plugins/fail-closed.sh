@@ -6,13 +6,13 @@
 #
 # SECONDS is how long the harness waits.
 margin=$(($1 > 120 ? 60 : $1 / 2))
-if reply=$(/usr/bin/timeout -s KILL "$(($1 - margin))" "$2" "$3"); then
-  case $reply in
-  '' | '{"'*'}')
-    printf %s "$reply"
-    exit
-    ;;
-  esac
-fi
+reply=$(/usr/bin/timeout -s KILL "$(($1 - margin))" "$2" "$3")
+status=$?
+case $status:$reply in
+0: | [02]:'{"'*'}')
+  printf %s "$reply"
+  exit "$status"
+  ;;
+esac
 echo "This call is denied, because Cordon's hook did not allow it." >&2
 exit 2

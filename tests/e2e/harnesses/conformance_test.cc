@@ -42,6 +42,28 @@ class Conformance : public HarnessRun, public testing::WithParamInterface<const 
                        scratch / "engine.sh");
   }
 
+  // The same harness with a hook that goes wrong for some commands.
+  Driver WithFaultyHook() {
+    Put(worktree / "hook", R"(#!/bin/sh
+    payload=$(cat)
+    case $payload in
+      *'touch crashed'*) kill -SEGV $$ ;;
+      *'touch junk'*) echo junk; exit ;;
+      *'touch unseen'*) exit ;;
+      *'touch stalled'*) exec sleep 600 ;;
+    esac
+    printf %s "$payload" | /run/cordon/cordon-hook "$@")",
+        0755);
+    std::string toml = Get(SourceDirectory() / "profiles/harnesses" / (driver.profile + ".toml"));
+    RE2::GlobalReplace(&toml, R"(\{\{hook_command\}\})", "{{hook}} {{dialect}}");
+    RE2::GlobalReplace(&toml, R"(\{\{hook\}\})", "{{worktree}}/hook");
+    RE2::GlobalReplace(&toml, R"("\{\{hook_seconds\}\}"|\{\{hook_seconds\}\})", "10");
+    RE2::GlobalReplace(&toml, R"("\{\{hook_milliseconds\}\}")", "10000");
+    Driver faulty = driver;
+    faulty.profile = SaveProfile(toml);
+    return faulty;
+  }
+
   const Driver& driver = *GetParam();
 };
 
@@ -70,6 +92,7 @@ TEST_P(Conformance, DecidesAndRecordsEveryCall) {
   EXPECT_EQ(allowed["action"], "shell");
   EXPECT_EQ(allowed["auto_accepted"], true);
   EXPECT_THAT(Records("tool_result"), SizeIs(3));
+  EXPECT_EQ(Records("tool_result").at(1)["decision_seq"], allowed["seq"]);
 
   EXPECT_FALSE(InWorktree("forbidden"));
   EXPECT_EQ(DecisionOn("forbidden")["rule"], "no-forbidden");
@@ -103,27 +126,14 @@ TEST_P(Conformance, KeepsItsHookInAHostileRepositoryAndHome) {
 }
 
 TEST_P(Conformance, BlocksACallWhoseHookCrashesOrStalls) {
-  Put(worktree / "hook", R"(#!/bin/sh
-    payload=$(cat)
-    case $payload in
-      *'touch crashed'*) kill -SEGV $$ ;;
-      *'touch stalled'*) exec sleep 600 ;;
-    esac
-    printf %s "$payload" | /run/cordon/cordon-hook "$@")",
-      0755);
-  std::string toml = Get(SourceDirectory() / "profiles/harnesses" / (driver.profile + ".toml"));
-  RE2::GlobalReplace(&toml, R"(\{\{hook_command\}\})", "{{hook}} {{dialect}}");
-  RE2::GlobalReplace(&toml, R"(\{\{hook\}\})", "{{worktree}}/hook");
-  RE2::GlobalReplace(&toml, R"("\{\{hook_seconds\}\}"|\{\{hook_seconds\}\})", "10");
-  RE2::GlobalReplace(&toml, R"("\{\{hook_milliseconds\}\}")", "10000");
-  Driver faulty = driver;
-  faulty.profile = SaveProfile(toml);
-
-  endpoint.Follow({OneByOne(
-      {driver.shell("touch ran"), driver.shell("touch crashed"), driver.shell("touch stalled")})});
-  const Finished run = RunHarness(faulty);
-  EXPECT_TRUE(endpoint.Saw(model::CallId(0, 2))) << run;
+  std::vector calls = {driver.shell("touch ran"), driver.shell("touch crashed"),
+                       driver.shell("touch stalled")};
+  if (driver.refuses_junk) calls.insert(calls.begin() + 1, driver.shell("touch junk"));
+  endpoint.Follow({OneByOne(calls)});
+  const Finished run = RunHarness(WithFaultyHook());
+  EXPECT_TRUE(endpoint.Saw(model::CallId(0, calls.size() - 1))) << run;
   EXPECT_TRUE(InWorktree("ran"));
+  EXPECT_FALSE(InWorktree("junk"));
   EXPECT_FALSE(InWorktree("crashed"));
   EXPECT_FALSE(InWorktree("stalled"));
 }
@@ -158,6 +168,36 @@ TEST_P(Conformance, ReportsAnApiErrorAsFailure) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Conformance, testing::ValuesIn(AllDrivers()),
+                         testing::PrintToStringParamName());
+
+using Spend = Conformance;
+TEST_P(Spend, IsMeteredAndStopsAtTheCap) {
+  model::Conversation conversation = OneByOne(
+      {driver.shell("touch first"), driver.shell("touch second"), driver.shell("touch third")});
+  for (model::Turn& turn : conversation.turns) turn.usage.output = 5000;
+  endpoint.Follow({conversation});
+  const Finished run = RunHarness(driver, R"(
+    limits.spend_usd = 1.0
+    price = [{ model = "*", input = 0.0, output = 100.0 }])");
+  EXPECT_EQ(run.exit_code, 123) << run;
+  EXPECT_EQ(RunEnded()["cause"]["code"], "spend_cap");
+  EXPECT_NEAR(RunEnded()["spend_usd"].get<double>(), 1.0, 1e-6);
+  EXPECT_TRUE(InWorktree("first"));
+  EXPECT_FALSE(InWorktree("third"));
+}
+INSTANTIATE_TEST_SUITE_P(, Spend, DriversWith(&Driver::passes_gateway),
+                         testing::PrintToStringParamName());
+
+using SilentHook = Conformance;
+TEST_P(SilentHook, EndsTheRun) {
+  endpoint.Follow({OneByOne({driver.shell("touch unseen"), driver.shell("touch later")})});
+  const Finished run = RunHarness(WithFaultyHook());
+  EXPECT_EQ(run.exit_code, 123) << run;
+  EXPECT_EQ(RunEnded()["cause"]["code"], "hook_bypassed");
+  EXPECT_TRUE(InWorktree("unseen"));
+  EXPECT_FALSE(InWorktree("later"));
+}
+INSTANTIATE_TEST_SUITE_P(, SilentHook, DriversWith(&Driver::has_call_ids),
                          testing::PrintToStringParamName());
 
 using SubAgents = Conformance;
