@@ -29,6 +29,7 @@ cordon_find_library(seccomp seccomp)
 cordon_find_library(sodium sodium)
 cordon_find_library(ssl ssl NEEDS deps::crypto)
 cordon_find_library(utf8proc utf8proc)
+cordon_find_library(vterm vterm)
 cordon_find_library(zstd zstd)
 cordon_find_library(boost boost_filesystem NEEDS Boost::headers Threads::Threads)
 

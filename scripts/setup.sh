@@ -45,7 +45,7 @@ packages=(
   ca-certificates ccache cmake g++ git make ninja-build
   "libboost$boost-dev" "libboost-filesystem$boost-dev" libc-ares-dev libcap-dev libcli11-dev
   libexpected-dev libfmt-dev libre2-dev libseccomp-dev libsodium-dev libspdlog-dev libssl-dev
-  libtomlplusplus-dev libutf8proc-dev libzstd-dev nlohmann-json3-dev
+  libtomlplusplus-dev libutf8proc-dev libvterm-dev libzstd-dev nlohmann-json3-dev
 )
 # Node from anywhere else serves as well, and its packages conflict with the distribution's.
 command -v npm >/dev/null || packages+=(nodejs npm)

@@ -7,6 +7,7 @@
 
 #include "cordon/base/text.h"
 #include "cordon/harness/program.h"
+#include "cordon/profile/terminal.h"
 #include "extra_arguments.h"
 #include "instructions.h"
 #include "masks.h"
@@ -46,6 +47,11 @@ Json LaunchValues(const profile::Harness& harness, const LaunchRequest& request)
 }
 
 Status AddMode(const profile::Harness& harness, const Json& values, RecipeMixer& mixer) {
+  if (harness.terminal && harness.permissions == profile::Permissions::kNative) {
+    return Fail(R"(on a terminal, a prompt that nobody answers waits for ever: run {} headless, )"
+                R"(or set `permissions` to "auto-accept" or "bypass")",
+                harness.name);
+  }
   if (const auto mode = harness.modes.find(harness.permissions); mode != harness.modes.end()) {
     return mixer.Add(mode->second, values);
   }
@@ -94,7 +100,14 @@ Result<Launch> MixRecipes(const profile::Harness& harness, const LaunchRequest& 
     CORDON_TRY(mixer.Add(*harness.with_resume, values));
   }
   Launch launch = std::move(mixer).Finish();
-  launch.input = CORDON_TRY(FillText(harness.input, values));
+  std::ranges::copy(request.extra_arguments, std::back_inserter(launch.argv));
+  if (!harness.terminal) {
+    launch.input = CORDON_TRY(FillText(harness.input, values));
+    return launch;
+  }
+  for (const std::string& argument : harness.terminal->arguments) {
+    launch.argv.push_back(CORDON_TRY(FillText(argument, values)));
+  }
   return launch;
 }
 
@@ -120,7 +133,6 @@ Result<Launch> PlanLaunch(const profile::Profile& profile, const LaunchRequest& 
   }
   Program program = CORDON_TRY(FindProgram(profile, request));
   launch.argv.insert(launch.argv.begin(), program.path);
-  std::ranges::copy(request.extra_arguments, std::back_inserter(launch.argv));
   launch.version = std::move(program.version);
   if (!harness.directory_variable.empty()) {
     launch.environment[harness.directory_variable] = InHome(harness.directory, request.home);

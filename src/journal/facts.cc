@@ -187,6 +187,11 @@ Facts DecisionFacts(const Json& record) {
   facts.Add("State read", Excerpt(Member(record, "state")));
   facts.Add("State changes", Excerpt(Member(record, "changes")));
   facts.Add("Raised by record", AsText(Member(record, "tool_call_seq")));
+  const Json& keystroke = Member(record, "keystroke");
+  facts.Add("Screen", TextOf(keystroke, "screen"));
+  if (const std::string key = TextOf(keystroke, "key"); !key.empty()) {
+    facts.Add("Key", fmt::format("{}, attempt {}", Dump(key), CountOf(keystroke, "attempt")));
+  }
   return facts;
 }
 

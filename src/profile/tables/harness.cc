@@ -7,15 +7,6 @@
 namespace cordon::profile {
 namespace {
 
-void ReadWords(const Value& value, std::vector<std::string>& out) {
-  out.clear();
-  for (const Value& item : value.OneOrMore()) out.push_back(item.Text());
-}
-
-void ReadWords(Table& table, std::string_view key, std::vector<std::string>& out) {
-  if (const std::optional<Value> value = table.Find(key)) ReadWords(*value, out);
-}
-
 // For a table of tables, whose keys are free.
 template <typename Map, typename Reader>
 void ReadNamedTables(Table& table, std::string_view key, Map& out, const Reader& read) {
@@ -107,6 +98,7 @@ void ReadHarnessLaunch(Table& table, Harness& harness) {
   table.Read("mask", harness.mask);
   table.Read("conversation", harness.conversation);
   table.Read("key_inside", harness.key_inside);
+  table.Nested("terminal", [&](Table& terminal) { ReadTerminal(terminal, harness); });
 }
 
 void ReadHookFields(Table& table, HookFields& fields) {
@@ -170,6 +162,13 @@ void ReadOutputRule(Table& table, OutputRule& rule) {
 }
 
 }  // namespace
+
+void ReadWords(Table& table, std::string_view key, std::vector<std::string>& out) {
+  const std::optional<Value> value = table.Find(key);
+  if (!value) return;
+  out.clear();
+  for (const Value& item : value->OneOrMore()) out.push_back(item.Text());
+}
 
 void ReadHarness(Table& top, Profile& profile) {
   top.Nested("harness", [&harness = profile.harness](Table& table) {

@@ -1,0 +1,1 @@
+cordon_suite(terminal unit LIBRARIES cordon::harness)
