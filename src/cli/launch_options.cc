@@ -24,6 +24,21 @@ Result<double> ParseDollars(std::string_view option, std::string_view text) {
   return dollars;
 }
 
+// Nobody asked for a new worktree, so one is made only if it is as good as the checkout.
+Result<supervisor::RunPlan> LeaveCheckout(supervisor::RunPlan plan, const std::string& branch) {
+  const worktree::Worktree checkout = plan.view.worktree;
+  std::string obstacle = "a new one would lack what you have not committed";
+  if (CORDON_TRY(worktree::IsCommitted(checkout, plan.request.environment, plan.untrusted))) {
+    Result<supervisor::RunPlan> moved = PlanInNewWorktree(std::move(plan), branch);
+    if (moved) return moved;
+    obstacle = moved.error().message;
+  }
+  return Fail(
+      "Landlock cannot protect {}/.git where it is, so the run needs a linked worktree, and {}: "
+      "start in one, use --new-worktree BRANCH, or in a throwaway checkout add `-p throwaway`",
+      checkout.root, obstacle);
+}
+
 }  // namespace
 
 LaunchOptions::LaunchOptions(Arguments& arguments, const std::string& profile_help) {
@@ -66,14 +81,17 @@ Result<std::optional<supervisor::RunPlan>> LaunchOptions::Plan(
   // Planned where we stand first, so that bad input leaves no new worktree behind.
   supervisor::RunPlan plan = CORDON_TRY(
       supervisor::PlanRun({std::move(task), std::move(selection), directory_, environment}));
+  const bool unasked = new_worktree_.empty() && plan.view.needs_linked_worktree;
+  const std::string branch = unasked ? "cordon/" + plan.run.id : new_worktree_;
   if (dry_run_) {
-    if (!new_worktree_.empty()) log::Info("a real run would make a worktree; this plan uses yours");
+    if (!branch.empty()) log::Info("a real run would make a worktree; this plan uses yours");
     PrintLine(Printable(Dump(supervisor::ToJson(plan), 2), Newlines::kKeep));
     return std::nullopt;
   }
-  if (new_worktree_.empty()) return plan;
-  supervisor::RunPlan moved = CORDON_TRY(PlanInNewWorktree(std::move(plan), new_worktree_));
-  log::Info("working in {}, on the branch {}", moved.view.worktree.root, new_worktree_);
+  if (branch.empty()) return plan;
+  supervisor::RunPlan moved = CORDON_TRY(unasked ? LeaveCheckout(std::move(plan), branch)
+                                                 : PlanInNewWorktree(std::move(plan), branch));
+  log::Info("working in {}, on the branch {}", moved.view.worktree.root, branch);
   return moved;
 }
 

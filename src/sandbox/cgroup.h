@@ -20,6 +20,8 @@ class Cgroup {
   ~Cgroup();
 
   int fd() const { return directory_.get(); }
+  // A process that writes "0" to this moves in, by the rights of the one that opened it.
+  Result<Fd> OpenEntrance() const { return Open(path_ / "cgroup.procs", O_WRONLY); }
   Result<Attached> ReadBack(const char* file) const;
   bool RanOutOfMemory() const;
 

@@ -12,7 +12,13 @@ namespace {
 constexpr std::array kWaivable = {
     ControlId::kUtsNamespace, ControlId::kCgroupNamespace, ControlId::kRootFiles,
     ControlId::kPrivateProc,  ControlId::kMaskWatch,       ControlId::kSessionKeyring,
-    ControlId::kProcessLimit, ControlId::kMemoryLimit,     ControlId::kLandlock};
+    ControlId::kProcessLimit, ControlId::kMemoryLimit,     ControlId::kLandlock,
+    ControlId::kMasks,        ControlId::kPrivatePaths,    ControlId::kPrivatePorts};
+
+constexpr std::array kOfNamespaces = {
+    ControlId::kUserNamespace,    ControlId::kPidNamespace, ControlId::kMountNamespace,
+    ControlId::kNetworkNamespace, ControlId::kIpcNamespace, ControlId::kUtsNamespace,
+    ControlId::kCgroupNamespace,  ControlId::kPrivateProc,  ControlId::kMaskWatch};
 
 bool CanBeWaived(ControlId id) {
   return std::ranges::find(kWaivable, id) != kWaivable.end();
@@ -27,18 +33,24 @@ std::string WaivableNames() {
 
 }  // namespace
 
-Checklist::Checklist() {
-  entries_.fill(NotReached());
+Checklist::Checklist(bool namespaces)
+    : reported_(namespaces ? static_cast<std::size_t>(ControlId::kProcessTree) : entries_.size()) {
+  std::fill_n(entries_.begin(), reported_, NotReached());
+  if (namespaces) return;
+  for (const ControlId id : kOfNamespaces) Record(id, NotRequested("the back end is landlock"));
 }
 
-Result<Checklist> Checklist::Make(std::span<const std::string> waived) {
-  Checklist checklist;
-  for (const std::string& name : waived) {
+Result<Checklist> Checklist::Make(const Plan& plan) {
+  Checklist checklist(plan.staging.empty());
+  for (const std::string& name : plan.waived) {
     const std::optional<ControlId> id = FromName<ControlId>(name);
     if (!id || !CanBeWaived(*id)) {
       return Fail("cannot waive \"{}\": {}; [containment] waive takes {}", name,
                   id ? "there is no containment without it" : "no control has that name",
                   WaivableNames());
+    }
+    if (id == ControlId::kLandlock && !plan.staging.empty()) {
+      return Fail("cannot waive \"landlock\": the back end of that name has nothing else");
     }
     checklist.Record(*id,
                      {.detail = "waived by the profile", .state = journal::ControlState::kWaived});
@@ -52,7 +64,7 @@ void Checklist::Record(ControlId id, Attached attached) {
 
 void Checklist::RecordFailure(ControlId id, const Error& error) {
   std::string detail = error.message;
-  if (CanBeWaived(id)) {
+  if (CanBeWaived(id) && (id != ControlId::kLandlock || reported_ < entries_.size())) {
     detail += fmt::format("; to do without, set [containment] waive = [\"{}\"]", Name(id));
   }
   Record(id, {At(id).mechanism, std::move(detail), journal::ControlState::kFailed});
@@ -81,8 +93,8 @@ Status Checklist::Decode(std::string_view encoded) {
 
 std::vector<journal::Control> Checklist::Controls() const {
   std::vector<journal::Control> controls;
-  controls.reserve(entries_.size());
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
+  controls.reserve(reported_);
+  for (std::size_t i = 0; i < reported_; ++i) {
     controls.push_back({std::string(Name(static_cast<ControlId>(i))), entries_[i].state,
                         entries_[i].mechanism, entries_[i].detail});
   }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,6 +9,7 @@
 #include "cordon/base/names.h"
 #include "cordon/base/result.h"
 #include "cordon/journal/records.h"
+#include "cordon/sandbox/plan.h"
 
 namespace cordon::sandbox {
 
@@ -34,13 +34,22 @@ enum class ControlId {
   kCapabilities,
   kLandlock,
   kSeccomp,
+  // The rest are the Landlock back end's alone.
+  kProcessTree,
+  kHostProcesses,
+  kNetwork,
+  kFileMetadata,
+  kMasks,
+  kPrivatePaths,
+  kPrivatePorts,
 };
 constexpr auto NamesOf(ControlId) {
   return Names("user_namespace", "pid_namespace", "mount_namespace", "network_namespace",
                "ipc_namespace", "uts_namespace", "cgroup_namespace", "descriptors", "root_files",
                "filesystem", "private_proc", "mask_watch", "private_terminal", "session_keyring",
                "scratch_limit", "process_limit", "memory_limit", "capabilities", "landlock",
-               "seccomp");
+               "seccomp", "process_tree", "host_processes", "network", "file_metadata", "masks",
+               "private_paths", "private_ports");
 }
 
 // What a step of the set-up has to show for itself.
@@ -62,7 +71,7 @@ inline Attached NotReached() {
 class Checklist {
  public:
   // Fails on a name that is not that of a control one can do without.
-  static Result<Checklist> Make(std::span<const std::string> waived);
+  static Result<Checklist> Make(const Plan& plan);
 
   bool Waived(ControlId id) const { return At(id).state == journal::ControlState::kWaived; }
 
@@ -91,11 +100,13 @@ class Checklist {
   std::vector<journal::Control> Controls() const;
 
  private:
-  Checklist();
+  explicit Checklist(bool namespaces);
 
   const Attached& At(ControlId id) const { return entries_.at(static_cast<std::size_t>(id)); }
 
   std::array<Attached, NamesOf(ControlId{}).size()> entries_;
+  // How many of them, from the first, the back end reports.
+  std::size_t reported_;
 };
 
 }  // namespace cordon::sandbox

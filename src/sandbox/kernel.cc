@@ -27,6 +27,13 @@ Result<struct stat> StatusOf(int fd) {
   return status;
 }
 
+Result<Path> PathOf(int fd) {
+  std::error_code error;
+  Path path = std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", fd), error);
+  if (error) return FailCode(error.value(), "cannot find an open file in /proc");
+  return path;
+}
+
 Status WriteSetting(int directory, const Path& path, std::string_view value) {
   const Fd file = CORDON_TRY(OpenAt(directory, path, O_WRONLY));
   if (::write(file.get(), value.data(), value.size()) < 0) {

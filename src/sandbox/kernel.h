@@ -15,6 +15,9 @@ Result<Fd> Locate(int directory, const Path& path, std::uint64_t resolve, int fl
 
 Result<struct stat> StatusOf(int fd);
 
+// Where an open file is now, as /proc tells it.
+Result<Path> PathOf(int fd);
+
 // One write to a file of /proc or of a cgroup.
 Status WriteSetting(int directory, const Path& path, std::string_view value);
 Result<std::string> ReadSetting(int directory, const Path& path);

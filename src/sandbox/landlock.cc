@@ -54,12 +54,16 @@ Status Ruleset::Enforce() const {
   return {};
 }
 
+bool Ruleset::ScopesSignals() const {
+  return (scopes_ & kSignalScope) != 0;
+}
+
 std::string Ruleset::Mechanism() const {
   return fmt::format("Landlock ABI {}", abi_);
 }
 
 std::string Ruleset::Coverage() const {
-  return fmt::format("files{}{}{}", (scopes_ & kSignalScope) != 0 ? ", signals" : "",
+  return fmt::format("files{}{}{}", ScopesSignals() ? ", signals" : "",
                      (scopes_ & kAbstractSocketScope) != 0 ? ", abstract sockets" : "",
                      (handled_ & rights::kOutsideSocket) != 0 ? ", pathname sockets" : "");
 }

@@ -43,6 +43,7 @@ class Ruleset {
   // On the calling thread and whatever it starts. Needs no_new_privs.
   Status Enforce() const;
 
+  bool ScopesSignals() const;
   std::string Mechanism() const;
   std::string Coverage() const;
 

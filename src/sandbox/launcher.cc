@@ -13,13 +13,14 @@
 #include "memory_watch.h"
 #include "root_only.h"
 #include "setup.h"
+#include "warden/warden.h"
 
 namespace cordon::sandbox {
 namespace {
 
-Result<Attached> DescribeSampling(const Checklist& checklist, std::uint64_t limit,
+Result<Attached> DescribeSampling(const Launched& launched, std::uint64_t limit,
                                   const Error& no_cgroup) {
-  if (checklist.Waived(ControlId::kPrivateProc)) {
+  if (!launched.warden && launched.checklist.Waived(ControlId::kPrivateProc)) {
     return Fail("memory cannot be sampled without a private /proc, and {}", no_cgroup.message);
   }
   return Attached{"sampling", fmt::format("{}, checked every {}, since {}", FormatSize(limit),
@@ -48,7 +49,7 @@ Status PrepareLimits(Limits limits, Launched& launched) {
   if (!limits.memory) return {};
   return checklist.Attach(ControlId::kMemoryLimit, [&] {
     return cgroup ? launched.cgroup->ReadBack("memory.max")
-                  : DescribeSampling(checklist, *limits.memory, cgroup.error());
+                  : DescribeSampling(launched, *limits.memory, cgroup.error());
   });
 }
 
@@ -119,6 +120,7 @@ Status SpawnForRoot(const Plan& plan, Stdio stdio, const Layout& layout, Launche
 
 Status SpawnForCaller(const Plan& plan, Stdio stdio, const Layout& layout, Launched& launched) {
   CORDON_TRY(PrepareLimits(plan.limits, launched));
+  if (launched.warden) return warden::Spawn(plan, stdio, launched);
   const Identity caller = CallersIdentity();
   if (caller.root_caller) return SpawnForRoot(plan, stdio, layout, launched);
   launched.checklist.Record(ControlId::kRootFiles, NotRequested("the caller is not root"));
@@ -138,12 +140,13 @@ void ReapInit(const Launched& launched, int options) {
 
 Result<Launched> LaunchInit(const Plan& plan, Stdio stdio) {
   if (plan.argv.empty()) return Fail("there is no command to run");
-  if (plan.uid == 0 || plan.gid == 0) return Fail("the worker's ids must not be 0");
+  const bool warden = !plan.staging.empty();
+  if (!warden && (plan.uid == 0 || plan.gid == 0)) return Fail("the worker's ids must not be 0");
   for (const int stream : {0, 1, 2}) {
     // A descriptor of the set-up's would get its number, and be overwritten.
     if (::fcntl(stream, F_GETFD) < 0) return Fail("standard stream {} is closed", stream);
   }
-  Launched launched{CORDON_TRY(Checklist::Make(plan.waived))};
+  Launched launched{.checklist = CORDON_TRY(Checklist::Make(plan)), .warden = warden};
   const Layout layout = CORDON_TRY(LayOut(plan));
   if (!SpawnForCaller(plan, stdio, layout, launched)) launched.channel.Reset();
   return launched;

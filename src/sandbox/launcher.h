@@ -19,6 +19,8 @@ struct Launched {
   Fd pidfd;
   // Not open if a control failed on this side, as the checklist then shows.
   Fd channel;
+  // Whether the process is the Landlock back end's warden, and not a pid 1.
+  bool warden = false;
 };
 
 void KillInit(const Launched& launched);

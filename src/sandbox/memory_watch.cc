@@ -114,14 +114,14 @@ std::uint64_t TotalOf(const std::vector<Footprint>& footprints, std::uint64_t st
   return (sum.private_kb * 1024) + std::max(sum.shared_kb * 1024, stored);
 }
 
-Result<std::optional<std::uint64_t>> MemoryAbove(std::uint64_t limit) {
-  const std::vector<Path> processes = CORDON_TRY(TasksIn("/proc"));
+Result<std::optional<std::uint64_t>> MemoryAbove(std::uint64_t limit, const Census& census) {
+  const std::vector<Path> processes = CORDON_TRY(census.processes());
   std::vector<Footprint> footprints;
   footprints.reserve(processes.size());
   for (const Path& process : processes) footprints.push_back(CORDON_TRY(FootprintOf(process)));
 
   // Each step costs more than the last, and is taken only if the limit might have been passed.
-  std::uint64_t stored = CORDON_TRY(StoredByName());
+  std::uint64_t stored = CORDON_TRY(census.stored());
   const std::uint64_t at_most = std::max(stored, CORDON_TRY(StoredOnTheMachine()));
   if (TotalOf(footprints, at_most) <= limit) return std::nullopt;
   stored += MemoryFilesOf(footprints);
@@ -133,16 +133,22 @@ Result<std::optional<std::uint64_t>> MemoryAbove(std::uint64_t limit) {
 
 }  // namespace
 
+int MillisecondsUntil(std::chrono::steady_clock::time_point due) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(due - decltype(due)::clock::now());
+  return static_cast<int>(std::max<std::int64_t>(0, left.count()));
+}
+
+Census CensusOfNamespaces() {
+  return {[] { return TasksIn("/proc"); }, StoredByName};
+}
+
 int MemoryWatch::Timeout() const {
-  if (!limit_) return -1;
-  const auto left =
-      std::chrono::ceil<std::chrono::milliseconds>(due_ - decltype(due_)::clock::now());
-  return std::max(0, static_cast<int>(left.count()));
+  return limit_ ? MillisecondsUntil(due_) : -1;
 }
 
 Result<std::optional<std::uint64_t>> MemoryWatch::Check() {
   if (Timeout() != 0) return std::nullopt;
-  auto excess = MemoryAbove(*limit_);
+  auto excess = MemoryAbove(*limit_, census_);
   due_ = std::chrono::steady_clock::now() + kPeriod;
   return excess;
 }

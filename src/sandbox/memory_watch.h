@@ -3,19 +3,33 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
-#include "cordon/base/result.h"
+#include "cordon/base/file.h"
 
 namespace cordon::sandbox {
 
-// For pid 1, where there is no cgroup: samples what the worker holds in memory and swap, scratch
+// Until `due`, as poll takes it.
+int MillisecondsUntil(std::chrono::steady_clock::time_point due);
+
+// How to find what is the worker's.
+struct Census {
+  // Their directories in /proc.
+  Result<std::vector<Path>> (*processes)();
+  // The bytes of memory that it holds in no process.
+  Result<std::uint64_t> (*stored)();
+};
+// For pid 1, which sees nothing else.
+Census CensusOfNamespaces();
+
+// Where there is no cgroup: samples what the worker holds in memory and swap, scratch
 // files, memory files and System V segments included. Mapped files of the host's do not count, as
 // the kernel can drop those at will.
 class MemoryWatch {
  public:
   static constexpr std::chrono::milliseconds kPeriod{100};
 
-  explicit MemoryWatch(std::optional<std::uint64_t> limit) : limit_(limit) {}
+  MemoryWatch(std::optional<std::uint64_t> limit, Census census) : limit_(limit), census_(census) {}
 
   // Until the next sample, as poll takes it: for ever when there is no limit.
   int Timeout() const;
@@ -25,6 +39,7 @@ class MemoryWatch {
 
  private:
   std::optional<std::uint64_t> limit_;
+  Census census_;
   std::chrono::steady_clock::time_point due_ = std::chrono::steady_clock::now() + kPeriod;
 };
 

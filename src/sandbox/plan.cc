@@ -68,7 +68,8 @@ Json ToJson(const Plan& plan) {
            {{"memory", PlanEntry(plan.limits.memory)},
             {"processes", PlanEntry(plan.limits.processes)},
             {"scratch", PlanEntry(plan.limits.scratch)}}},
-          {"waived", plan.waived}};
+          {"waived", plan.waived},
+          {"staging", plan.staging.empty() ? Json() : Json(plan.staging.native())}};
 }
 
 }  // namespace cordon::sandbox

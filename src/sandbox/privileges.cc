@@ -12,16 +12,14 @@
 namespace cordon::sandbox {
 namespace {
 
+using CapabilitySets = std::unique_ptr<std::remove_pointer_t<cap_t>, int (*)(void*)>;
+
 Status CheckNoCapabilities() {
-  using Sets = std::unique_ptr<std::remove_pointer_t<cap_t>, int (*)(void*)>;
-  const Sets held(::cap_get_proc(), ::cap_free);
-  const Sets none(::cap_init(), ::cap_free);
+  const CapabilitySets held(::cap_get_proc(), ::cap_free);
+  const CapabilitySets none(::cap_init(), ::cap_free);
   // The ambient set can hold only what is both permitted and inheritable.
   if (!held || !none || ::cap_compare(held.get(), none.get()) != 0) {
     return Fail("capabilities remain after they were dropped");
-  }
-  for (cap_value_t capability = 0; capability < ::cap_max_bits(); ++capability) {
-    if (::cap_get_bound(capability) != 0) return Fail("the bounding set is not empty");
   }
   if (::prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) != 1) return Fail("no_new_privs is not set");
   return {};
@@ -42,8 +40,21 @@ Result<Attached> DropCapabilities() {
     return FailErrno("cannot drop capabilities");
   }
   CORDON_TRY(CheckNoCapabilities());
+  for (cap_value_t capability = 0; capability < ::cap_max_bits(); ++capability) {
+    if (::cap_get_bound(capability) != 0) return Fail("the bounding set is not empty");
+  }
   return Attached{"libcap", fmt::format("all five sets empty, securebits {:#x}, no_new_privs",
                                         ::cap_get_secbits())};
+}
+
+Result<Attached> DropHeldCapabilities() {
+  if (Result<Attached> all = DropCapabilities()) return all;
+  const CapabilitySets none(::cap_init(), ::cap_free);
+  if (!none || ::cap_set_proc(none.get()) != 0 || ::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) {
+    return FailErrno("cannot drop capabilities");
+  }
+  CORDON_TRY(CheckNoCapabilities());
+  return Attached{"libcap", "none held or inheritable, no_new_privs"};
 }
 
 }  // namespace cordon::sandbox

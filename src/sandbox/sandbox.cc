@@ -1,6 +1,9 @@
 #include "cordon/sandbox/sandbox.h"
 
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <utility>
@@ -13,6 +16,8 @@
 #include "cordon/base/subprocess.h"
 #include "launcher.h"
 #include "protocol.h"
+#include "warden/family.h"
+#include "warden/warden.h"
 
 namespace cordon::sandbox {
 
@@ -35,7 +40,8 @@ class Sandbox::Process {
     Readiness readiness;
     if (launched_.channel) {
       if (const Status taken = TakeReport(readiness); !taken) {
-        launched_.checklist.RecordFailure(ControlId::kPidNamespace, taken.error());
+        launched_.checklist.RecordFailure(
+            launched_.warden ? ControlId::kProcessTree : ControlId::kPidNamespace, taken.error());
       }
     }
     readiness.controls = launched_.checklist.Controls();
@@ -48,9 +54,11 @@ class Sandbox::Process {
     Fd handle = CORDON_TRY(Duplicate(pidfd()));
     watches_ = std::make_shared<Watches>(io, launched_.pid, std::move(handle),
                                          std::move(launched_.channel));
+    if (launched_.warden) own_children_ = warden::Children();
     FollowJobControl();
     CORDON_TRY(launched_.streams->Start(std::move(master_)));
     CORDON_TRY(Tell(watches_->channel.native_handle(), Word::kRun));
+    started_ = true;
     Listen();
     return {};
   }
@@ -59,7 +67,12 @@ class Sandbox::Process {
     if (!watches_ || !Tell(watches_->channel.native_handle(), Word::kSignal, number)) Kill();
   }
 
-  void Kill() const { KillInit(launched_); }
+  // Until it is told to run the worker, the warden listens for nothing else.
+  void Kill() const {
+    ::syscall(SYS_pidfd_send_signal, pidfd(), started_ ? kill_signal() : SIGKILL, nullptr, 0);
+  }
+
+  int kill_signal() const { return launched_.warden ? warden::kKillWorkerSignal : SIGKILL; }
 
   int pidfd() const { return launched_.pidfd.get(); }
 
@@ -121,6 +134,8 @@ class Sandbox::Process {
   void AwaitDeath() {
     Kill();
     watches_->init.async_wait(WhileRunning([this](boost::system::error_code error, int status) {
+      // A warden that was killed has left the worker's processes to this one.
+      if (launched_.warden) warden::KillDescendants(own_children_);
       End({error ? 128 + SIGKILL : ExitCodeOf(status)});
     }));
   }
@@ -169,7 +184,9 @@ class Sandbox::Process {
   std::vector<std::string> listener_names_;
   Fd master_;
   bool ready_ = false;
+  bool started_ = false;
   bool ended_ = false;
+  std::vector<pid_t> own_children_;
   Observer observer_;
   std::shared_ptr<Watches> watches_;
 };
@@ -198,6 +215,16 @@ void Sandbox::Kill() {
 }
 int Sandbox::pidfd() const {
   return process_->pidfd();
+}
+int Sandbox::kill_signal() const {
+  return process_->kill_signal();
+}
+
+void RaiseDescriptorLimit() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
 }
 
 }  // namespace cordon::sandbox

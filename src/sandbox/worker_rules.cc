@@ -1,26 +1,13 @@
 #include "worker_rules.h"
 
 #include "kernel.h"
-#include "landlock.h"
 
 namespace cordon::sandbox {
 namespace {
 
-// A socket of the host's can be reached only if the plan names that very socket.
 Status GrantWriting(const Ruleset& ruleset, const Path& path) {
   const Fd file = CORDON_TRY(Open(path, O_PATH));
-  const mode_t type = CORDON_TRY(StatusOf(file.get())).st_mode;
-  if (S_ISSOCK(type)) return ruleset.Grant(file.get(), rights::kOutsideSocket);
-  return ruleset.Grant(file.get(), S_ISDIR(type) ? rights::kChangeTree : rights::kUseDevice);
-}
-
-// So that /dev/stdout opens when it is a file outside the tree.
-Status GrantStream(const Ruleset& ruleset, int stream) {
-  const int mode = ::fcntl(stream, F_GETFL) & O_ACCMODE;
-  const Status granted = ruleset.Grant(
-      stream, (mode == O_WRONLY ? 0 : rights::kRead) | (mode == O_RDONLY ? 0 : rights::kWrite));
-  // Landlock has no say over pipes, sockets and files in memory.
-  return !granted && granted.error().code == EBADFD ? Status() : granted;
+  return ruleset.Grant(file.get(), RightsToWrite(CORDON_TRY(StatusOf(file.get())).st_mode));
 }
 
 Status GrantLayout(const Ruleset& ruleset, const Layout& layout) {
@@ -37,6 +24,19 @@ Status GrantLayout(const Ruleset& ruleset, const Layout& layout) {
 }
 
 }  // namespace
+
+rights::Set RightsToWrite(mode_t type) {
+  if (S_ISSOCK(type)) return rights::kOutsideSocket;
+  return S_ISDIR(type) ? rights::kChangeTree : rights::kUseDevice;
+}
+
+Status GrantStream(const Ruleset& ruleset, int stream) {
+  const int mode = ::fcntl(stream, F_GETFL) & O_ACCMODE;
+  const Status granted = ruleset.Grant(
+      stream, (mode == O_WRONLY ? 0 : rights::kRead) | (mode == O_RDONLY ? 0 : rights::kWrite));
+  // Landlock has no say over pipes, sockets and files in memory.
+  return !granted && granted.error().code == EBADFD ? Status() : granted;
+}
 
 Result<Attached> ApplyLandlock(const Layout& layout, std::span<const Listener> listeners) {
   Result<Ruleset> made = Ruleset::Make(Ruleset::Signals::kWithinDomain);

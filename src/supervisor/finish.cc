@@ -7,6 +7,7 @@
 #include "cordon/journal/writer.h"
 #include "cordon/supervisor/exit_status.h"
 #include "cordon/worktree/land.h"
+#include "staging.h"
 #include "steering_server.h"
 
 namespace cordon::supervisor {
@@ -51,6 +52,9 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
   if (landed && landing.landed.error.empty()) {
     if (const Status removed = worktree::Discard(live.run); !removed)
       log::Warning("{}", removed.error().message);
+  }
+  if (const Status removed = RemoveStaging(live.run); !removed) {
+    log::Warning("{}", removed.error().message);
   }
   state.Retire(live);
   const bool eventful = IsEventful(ending, sealed, landing.landed);

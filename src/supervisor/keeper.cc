@@ -31,10 +31,10 @@ void DetachKeeper() {
   }
 }
 
-// The kernel kills pid 1 with the supervisor, and pid 1 is the last of its namespace to go.
-void AwaitDeath(int pidfd) {
+// The sandbox's first process is the last of it to go.
+void AwaitDeath(int pidfd, int kill_signal) {
   if (pidfd < 0) return;
-  ::syscall(SYS_pidfd_send_signal, pidfd, SIGKILL, nullptr, 0);
+  ::syscall(SYS_pidfd_send_signal, pidfd, kill_signal, nullptr, 0);
   pollfd gone{.fd = pidfd, .events = POLLIN};
   TEMP_FAILURE_RETRY(::poll(&gone, 1, -1));
 }
@@ -49,7 +49,7 @@ journal::Ending AwaitEnding(int channel, const Keeper::Charge& charge) {
       return std::move(*ending);
     }
   }
-  AwaitDeath(charge.sandbox);
+  AwaitDeath(charge.sandbox, charge.kill_signal);
   return {.cause = {.code = journal::CauseCode::kSupervisorLost,
                     .detail = "the supervisor died, and the worker with it"}};
 }

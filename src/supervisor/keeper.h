@@ -24,6 +24,7 @@ class Keeper {
     std::vector<Fd> worktree_locks;
     // A pidfd, or negative. The keeper lands nothing until this process has gone.
     int sandbox;
+    int kill_signal = 0;
     const std::vector<std::string>& notify;
     const std::vector<std::string>& secrets;
     const Environment& environment;

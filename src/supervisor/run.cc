@@ -1,7 +1,5 @@
 #include "cordon/supervisor/run.h"
 
-#include <sys/resource.h>
-
 #include <utility>
 
 #include "controls.h"
@@ -10,6 +8,7 @@
 #include "hard_links.h"
 #include "person.h"
 #include "session.h"
+#include "staging.h"
 
 namespace cordon::supervisor {
 namespace {
@@ -30,15 +29,6 @@ journal::RunStarted Opening(const RunPlan& plan) {
           .argv = plan.sandbox.argv};
 }
 
-// The usual 1,024 is fewer than the connections that a worker may hold. Call after the clone, since
-// programs that use select break under a higher limit.
-void RaiseDescriptorLimit() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 // Brings up what a session needs, in the order that the kernel and the clock demand. Whatever
 // fails is recorded as a failed control, and then the worker never starts.
 class Launcher {
@@ -49,6 +39,7 @@ class Launcher {
 
   // Negative if there is no process, and then Run says why.
   int pidfd() const { return box_ ? box_->pidfd() : -1; }
+  int kill_signal() const { return box_ ? box_->kill_signal() : 0; }
 
   // Nothing of the sandbox is left running when this returns.
   journal::Ending Run(const Keeper& keeper, Fd signals, const Progress& progress) {
@@ -67,6 +58,13 @@ class Launcher {
     step_ = "worktree";
     CORDON_TRY(BreakCacheLinks(plan_));
     CORDON_TRY(worktree::MakeMountSources(plan_.view));
+    if (!plan_.sandbox.staging.empty()) {
+      // With no mounts, all must be in its place before the sandbox is made.
+      CORDON_TRY(FillView());
+      CORDON_TRY(worktree::Lend(plan_.view));
+      step_ = "filesystem";
+      CORDON_TRY(MakeStaging(plan_.sandbox.staging, plan_.run));
+    }
     step_ = "sandbox";
     CORDON_TRY(sandbox::PrepareHostView(plan_.sandbox, plan_.host));
     if (plan_.launch) {
@@ -76,15 +74,18 @@ class Launcher {
                                     streams_ ? streams_->worker_ends() : sandbox::Stdio());
   }
 
+  Status FillView() const {
+    CORDON_TRY(worktree::Populate(plan_.view));
+    if (!plan_.launch) return {};
+    CORDON_TRY(worktree::SaveUncommitted(plan_.view, plan_.request.environment));
+    return worktree::SyncView(plan_.view);
+  }
+
   Result<journal::Ending> Launch(const Keeper& keeper, Fd signals, const Progress& progress) {
     sandbox::Sandbox box = CORDON_TRY(std::move(box_));
-    RaiseDescriptorLimit();
+    sandbox::RaiseDescriptorLimit();
     step_ = "worktree";
-    CORDON_TRY(worktree::Populate(plan_.view));
-    if (plan_.launch) {
-      CORDON_TRY(worktree::SaveUncommitted(plan_.view, plan_.request.environment));
-      CORDON_TRY(worktree::SyncView(plan_.view));
-    }
+    if (plan_.sandbox.staging.empty()) CORDON_TRY(FillView());
     step_ = "engines";
     const std::unique_ptr<net::Engines> engines = CORDON_TRY(
         net::Engines::Start(io_, plan_.profile, plan_.request.environment, plan_.untrusted));
@@ -147,6 +148,7 @@ Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress) {
                                             .live = std::move(live),
                                             .worktree_locks = std::move(worktree_locks),
                                             .sandbox = launcher.pidfd(),
+                                            .kill_signal = launcher.kill_signal(),
                                             .notify = plan.profile.ask.notify,
                                             .secrets = plan.secrets,
                                             .environment = plan.request.environment,

@@ -7,6 +7,7 @@
 #include "cordon/supervisor/hook_client.h"
 #include "profile_files.h"
 #include "secrets.h"
+#include "staging.h"
 
 namespace cordon::supervisor {
 namespace {
@@ -27,9 +28,6 @@ Result<profile::Profile> LoadProfile(const RunRequest& request) {
   profile::Profile profile =
       request.profile ? *request.profile
                       : CORDON_TRY(profile::Load(request.selection, request.environment));
-  if (profile.containment.backend != profile::Backend::kNamespaces) {
-    return Fail("this version has only the \"namespaces\" back end");
-  }
   if (std::holds_alternative<HarnessTask>(request.task)) {
     if (profile.harness.name.empty()) {
       return Fail(
@@ -41,11 +39,13 @@ Result<profile::Profile> LoadProfile(const RunRequest& request) {
   return profile;
 }
 
-Result<std::optional<harness::Launch>> PlanHarness(const RunRequest& request,
-                                                   const profile::Profile& profile,
-                                                   const Path& worktree,
-                                                   const std::vector<Path>& untrusted,
-                                                   const std::string& placeholder_key) {
+Path HookPath(const Path& staging) {
+  return staging.empty() ? Path(kHookProgram) : staging / Path(kHookProgram).filename();
+}
+
+Result<std::optional<harness::Launch>> PlanHarness(
+    const RunRequest& request, const profile::Profile& profile, const Path& worktree,
+    const std::vector<Path>& untrusted, const std::string& placeholder_key, const Path& staging) {
   const auto* task = std::get_if<HarnessTask>(&request.task);
   if (task == nullptr) return std::nullopt;
   return CORDON_TRY(harness::PlanLaunch(
@@ -55,8 +55,8 @@ Result<std::optional<harness::Launch>> PlanHarness(const RunRequest& request,
                 .untrusted = untrusted,
                 .worktree = worktree,
                 .cwd = request.directory,
-                .home = sandbox::kWorkerHome,
-                .hook = kHookProgram,
+                .home = sandbox::WorkerHome(staging),
+                .hook = HookPath(staging),
                 .hook_timeout = profile.ask.timeout + kHookTimeoutMargin,
                 .gateway_url = fmt::format("http://127.0.0.1:{}", net::kGatewayPort),
                 .placeholder_key = placeholder_key}));
@@ -103,9 +103,9 @@ void AddLaunch(sandbox::Plan& plan, const harness::Launch& launch) {
 Status AddHook(sandbox::Plan& plan, const journal::Run& run) {
   std::string program = CORDON_TRY(HookProgram(kHookSocket));
   plan.mounts.push_back(
-      {kHookProgram, sandbox::Generated{.content = std::move(program), .mode = 0555}});
+      {HookPath(plan.staging), sandbox::Generated{.content = std::move(program), .mode = 0555}});
   plan.listeners.push_back({std::string(kHookListener), sandbox::UnixListener{kHookSocket}});
-  plan.environment["CORDON_HOOK"] = kHookProgram;
+  plan.environment["CORDON_HOOK"] = HookPath(plan.staging);
   plan.environment["CORDON_RUN"] = run.id;
   return {};
 }
@@ -123,12 +123,14 @@ Result<RunPlan> PlanRun(RunRequest request) {
   std::vector<Path> untrusted =
       UntrustedPlaces(tree.root, relatives, profile.filesystem.write, environment);
 
+  const bool namespaces = profile.containment.backend == profile::Backend::kNamespaces;
+  const Path staging = namespaces ? Path() : CORDON_TRY(ChooseStaging(run));
   const bool hooked = std::holds_alternative<HarnessTask>(request.task);
   net::GatewayPlan gateway = CORDON_TRY(
       net::PlanGateway(profile, environment, hooked && profile.harness.hook.model_call_ids,
                        net::WithDailyBudgets(request.budgets, profile.limits, state.path())));
-  std::optional<harness::Launch> launch =
-      CORDON_TRY(PlanHarness(request, profile, tree.root, untrusted, gateway.placeholder_key));
+  std::optional<harness::Launch> launch = CORDON_TRY(
+      PlanHarness(request, profile, tree.root, untrusted, gateway.placeholder_key, staging));
 
   sandbox::HostRequest host{
       .environment = environment,
@@ -136,7 +138,8 @@ Result<RunPlan> PlanRun(RunRequest request) {
       .cwd = request.directory,
       .worktree = tree.root,
       .state_directory = state.path(),
-      .absent = std::move(relatives)};
+      .absent = std::move(relatives),
+      .staging = staging};
   if (tree.repository) host.repository = tree.repository->common_directory;
   sandbox::Plan box = CORDON_TRY(sandbox::PlanHostView(profile, host));
   CORDON_TRY(RefuseWritableProfile(profile, box, tree.root));
@@ -156,7 +159,9 @@ Result<RunPlan> PlanRun(RunRequest request) {
                                         .protect = std::move(protect),
                                         .user_home = std::string(Lookup(environment, "HOME"))}));
 
-  net::EgressPlan egress = CORDON_TRY(net::PlanEgress(profile.network, environment, untrusted));
+  net::EgressPlan egress = CORDON_TRY(
+      net::PlanEgress(profile.network, environment, untrusted,
+                      namespaces ? net::WorkersNetwork::kOwn : net::WorkersNetwork::kShared));
 
   AddView(box, view);
   AddEgress(box, egress);

@@ -7,6 +7,7 @@
 
 #include "config.h"
 #include "cordon/base/text.h"
+#include "lend.h"
 #include "places.h"
 #include "refs.h"
 #include "tree.h"
@@ -41,6 +42,7 @@ Result<Path> ConfirmedCommonDirectory(const Path& root, Tree& git_directory) {
   if (IsWithin(path, root)) {
     return Fail("{}/.git points into its own tree: run from a worktree beside {}", root, path);
   }
+  if (IsPrivateGitDirectory(path)) return AlreadyLent(root);
   if (const auto common = ReadPointer(git_directory, "commondir")) {
     Path expected = path.parent_path().parent_path();
     if (RealPath(*common) == expected && !IsWithin(expected, root) &&

@@ -7,6 +7,7 @@
 
 #include "cordon/base/log.h"
 #include "delivery.h"
+#include "lend.h"
 #include "lfs.h"
 #include "locks.h"
 #include "save.h"
@@ -40,7 +41,7 @@ Status Receive(const LandingSite& site, std::size_t number, const Precedents& pr
   const Checkout& checkout = site.manifest.checkouts[number];
   Tree view = CORDON_TRY(Tree::At(site.store.view(number), Tree::Modes::kOverride));
   Work work = CORDON_TRY(ReadWork(view, checkout, site.store.launch_index(number)));
-  DenyTampering(view, checkout, number, site.report);
+  DenyTampering(view, checkout, site.report);
   site.report.Check(SetAsideNewSubmodules(site, checkout, view));
   ObjectIds named;
   for (const Delivery& parent : deliveries) named.merge(parent.GitlinksTo(checkout.path));
@@ -110,10 +111,11 @@ Landing Land(const journal::Run& run, const Environment& environment) {
   const Store store(run);
   Report report;
   if (auto saved = SavedWork(run)) report.Kept(std::move(*saved));
-  const auto manifest = LoadManifest(store);
+  auto manifest = LoadManifest(store);
   if (!manifest) {
     report.Check(Failure(manifest.error()));
   } else if (*manifest) {
+    report.Check(TakeBack(**manifest, store, report));
     report.Check(LandManifest(run, environment, store, **manifest, report));
   }
   if (std::string& error = report.landed().error; !error.empty()) {
@@ -125,14 +127,15 @@ Landing Land(const journal::Run& run, const Environment& environment) {
 
 Result<journal::Landed> LandAgain(const journal::Run& run, const Environment& environment) {
   const Store store(run);
-  const std::optional<Manifest> manifest = CORDON_TRY(LoadManifest(store));
+  std::optional<Manifest> manifest = CORDON_TRY(LoadManifest(store));
+  Report report;
+  if (manifest) CORDON_TRY(TakeBack(*manifest, store, report));
   if (!manifest || !manifest->lands || manifest->checkouts.empty()) {
     return Fail("run {} has nothing left to land", run.id);
   }
   const std::vector<Fd> locks = CORDON_TRY(LockCheckouts(*manifest));
   Tree tree = CORDON_TRY(Tree::At(manifest->root));
   const Protection protection = CORDON_TRY(Protection::Compile(manifest->bounds));
-  Report report;
   DescribeLaunch(manifest->checkouts.front(), report.landed());
   const LandingSite site{run, environment, store, *manifest, protection, tree, report, true};
   Precedents none;

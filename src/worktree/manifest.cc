@@ -9,7 +9,7 @@ namespace {
 
 // File names are not text and an inventory can be large, so the format is binary: numbers as eight
 // bytes, and strings and lists after their lengths. It is read only on the machine that wrote it.
-constexpr std::string_view kManifestFormat = "cordon worktree manifest 1\n";
+constexpr std::string_view kManifestFormat = "cordon worktree manifest 2\n";
 
 template <typename T, typename Plain>
 concept Is = std::same_as<std::remove_const_t<T>, Plain>;
@@ -23,8 +23,8 @@ void Fields(auto& io, Is<Bounds> auto& v) {
 }
 void Fields(auto& io, Is<Checkout> auto& v) {
   io(v.path, v.git_directory, v.common_directory, v.inode, v.object_directories, v.id_size,
-     v.partial_clone, v.sparse, v.remotes, v.config, v.head, v.commit, v.own_branch, v.packed_refs,
-     v.symbolic_refs, v.loose_ends, v.operation, v.index);
+     v.partial_clone, v.sparse, v.remotes, v.config, v.alternates, v.head, v.commit, v.own_branch,
+     v.packed_refs, v.symbolic_refs, v.loose_ends, v.operation, v.index);
 }
 void Fields(auto& io, Is<SavedFile> auto& v) {
   io(v.stamp, v.content);
@@ -36,7 +36,7 @@ void Fields(auto& io, Is<Inventory> auto& v) {
   io(v.taken, v.directories, v.files, v.hidden);
 }
 void Fields(auto& io, Is<Manifest> auto& v) {
-  io(v.root, v.bounds, v.untrusted, v.lands, v.checkouts, v.inventory);
+  io(v.root, v.bounds, v.untrusted, v.lands, v.checkouts, v.inventory, v.moved);
 }
 
 class ManifestWriter {
@@ -118,18 +118,6 @@ class ManifestReader {
 };
 
 }  // namespace
-
-Path BorrowedDirectory(std::size_t checkout, std::size_t source) {
-  return fmt::format("/run/cordon/git/{}.{}", checkout, source);
-}
-
-std::string AlternatesOf(const Checkout& checkout, std::size_t number) {
-  std::string list;
-  for (std::size_t i = 0; i < checkout.object_directories.size(); ++i) {
-    list += fmt::format("{}/objects\n", BorrowedDirectory(number, i));
-  }
-  return list;
-}
 
 Status SaveManifest(const Manifest& manifest, const Store& store) {
   ManifestWriter writer;

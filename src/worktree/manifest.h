@@ -38,7 +38,9 @@ struct Checkout {
   bool partial_clone = false;
   bool sparse = false;
   std::vector<std::string> remotes;
-  std::string config;  // the worker's
+  // The worker's config, and its objects/info/alternates.
+  std::string config;
+  std::string alternates;
 
   // The rest is filled in by Populate.
   std::string head;
@@ -83,6 +85,8 @@ struct Manifest {
   // Parents come before their submodules.
   std::vector<Checkout> checkouts;
   Inventory inventory;
+  // What leaves the tree for the length of the run.
+  std::vector<std::string> moved;
 };
 
 // The places in a run's directory.
@@ -98,15 +102,12 @@ struct Store {
   Path view(std::size_t checkout) const { return directory / std::to_string(checkout); }
   Path launch_index(std::size_t checkout) const { return view(checkout) += ".index"; }
   Path quarantine(std::size_t checkout) const { return view(checkout) += ".quarantine"; }
+  // By its place in the manifest's list.
+  Path moved(std::size_t index) const { return directory / fmt::format("moved-{}", index); }
 
   Path directory;
   Path set_aside;
 };
-
-// Where the worker finds what a checkout borrows from the real repository.
-Path BorrowedDirectory(std::size_t checkout, std::size_t source);
-// The content of the private git directory's objects/info/alternates.
-std::string AlternatesOf(const Checkout& checkout, std::size_t number);
 
 Status SaveManifest(const Manifest& manifest, const Store& store);
 // Nothing if none was saved.

@@ -9,6 +9,7 @@
 #include "discover.h"
 #include "index.h"
 #include "inventory.h"
+#include "lend.h"
 #include "locks.h"
 #include "quarantine.h"
 #include "snapshot.h"
@@ -55,7 +56,7 @@ class Populator {
     for (const char* directory : {"objects", "objects/info", "refs", "hooks", "info"}) {
       CORDON_TRY(MakeDirectories(view_ / directory));
     }
-    CORDON_TRY(Write("objects/info/alternates", AlternatesOf(checkout_, number_)));
+    CORDON_TRY(Write("objects/info/alternates", checkout_.alternates));
     CORDON_TRY(CopyRefs());
     CORDON_TRY(CopyOwnFiles());
     for (const char* name : {"shallow", "info/attributes"}) CORDON_TRY(Copy(common_, name));
@@ -191,7 +192,10 @@ class Populator {
 }  // namespace
 
 Result<std::vector<Fd>> LockView(const View& view) {
-  return LockCheckouts(view.blueprint->manifest);
+  const Manifest& manifest = view.blueprint->manifest;
+  std::vector<Fd> locks = CORDON_TRY(LockCheckouts(manifest));
+  if (!manifest.moved.empty()) locks.push_back(CORDON_TRY(MarkAsLent(manifest.root, view.run)));
+  return locks;
 }
 
 Status SyncView(const View& view) {
@@ -209,6 +213,7 @@ Status MakeMountSources(const View& view) {
   CORDON_TRY(MakeDirectories(store.directory));
   for (std::size_t i = 0; i < checkouts.size(); ++i) {
     CORDON_TRY(MakeDirectories(store.view(i)));
+    if (!view.blueprint->manifest.moved.empty()) continue;
     // A submodule's git directory is mounted within its parent's.
     for (std::size_t parent = 0; parent < i; ++parent) {
       const auto inside = RelativeTo(checkouts[parent].git_directory, checkouts[i].git_directory);

@@ -58,15 +58,6 @@ Status Shelve(Tree& tree, const std::string& path, const Store& store, Report& r
   return {};
 }
 
-// Sets aside whatever has taken the place of `path` or of a directory above it.
-Status ClearTheWay(Tree& tree, const std::string& path, const Store& store, Report& report) {
-  for (std::string part = path; !part.empty(); part = ParentOf(part)) {
-    const std::optional<Stamp> stamp = tree.Stat(part);
-    if (stamp && (part == path || !S_ISDIR(stamp->mode))) return Shelve(tree, part, store, report);
-  }
-  return {};
-}
-
 Status PutBack(Tree& tree, const std::string& path, const CommittedFile& file, const Store& store,
                Report& report) {
   CORDON_TRY(ClearTheWay(tree, path, store, report));
@@ -116,6 +107,14 @@ Status MoveBack(Tree& tree, const std::string& directory, const std::string& pat
 }
 
 }  // namespace
+
+Status ClearTheWay(Tree& tree, const std::string& path, const Store& store, Report& report) {
+  for (std::string part = path; !part.empty(); part = ParentOf(part)) {
+    const std::optional<Stamp> stamp = tree.Stat(part);
+    if (stamp && (part == path || !S_ISDIR(stamp->mode))) return Shelve(tree, part, store, report);
+  }
+  return {};
+}
 
 Status ReturnHidden(Tree& tree, const Manifest& manifest, const Protection& protection,
                     const Store& store, Report& report) {

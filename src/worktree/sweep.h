@@ -26,6 +26,9 @@ struct Precedent {
 };
 using Precedents = std::map<std::string, Precedent>;
 
+// Sets aside whatever has taken the place of `path` or of a directory above it.
+Status ClearTheWay(Tree& tree, const std::string& path, const Store& store, Report& report);
+
 // A mask cannot be renamed, but a directory above it can, which would uncover the file for the next
 // run and leave its own path unswept. This moves such files back.
 Status ReturnHidden(Tree& tree, const Manifest& manifest, const Protection& protection,

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cordon/base/file.h"
+#include "cordon/worktree/worktree.h"
 
 namespace cordon::worktree {
 
@@ -93,8 +94,5 @@ Status HandOver(int directory, const std::string& name);
 Status CopyContent(int from, int to);
 // The copy keeps the time of modification, by which git judges whether an index is fresh.
 Status CopyFile(int from, const Path& to);
-
-// Removes a tree of any depth and with any permissions.
-Status RemoveTree(const Path& path);
 
 }  // namespace cordon::worktree

@@ -8,6 +8,7 @@
 #include "cordon/base/text.h"
 #include "discover.h"
 #include "inventory.h"
+#include "lend.h"
 
 namespace cordon::worktree {
 namespace {
@@ -34,14 +35,17 @@ Status CheckExtensions(const Repository& repository, const Config& local) {
 
 class ViewPlanner {
  public:
-  ViewPlanner(View& view, Blueprint& blueprint)
+  ViewPlanner(View& view, Blueprint& blueprint, const profile::Containment& containment, Path home)
       : view_(view),
+        has_mounts_(containment.backend == profile::Backend::kNamespaces),
+        may_move_(containment.move_aside),
+        home_(std::move(home)),
         manifest_(blueprint.manifest),
         environment_(blueprint.environment),
         global_ignore_(blueprint.global_ignore),
         store_(view.run) {}
 
-  Status Plan(const Path& home) {
+  Status Plan() {
     const std::optional<Repository>& repository = view_.worktree.repository;
     const Config local =
         repository ? CORDON_TRY(LoadRepositoryConfig(*repository, environment_)) : Config();
@@ -51,10 +55,9 @@ class ViewPlanner {
     }
     MountTree();
     if (repository) CORDON_TRY(AddCheckout("", *repository, local));
-    for (const std::string& path : manifest_.bounds.hidden) {
-      view_.mounts.push_back({manifest_.root / path, sandbox::Mask{}});
-    }
-    return AddUserConfig(home);
+    for (const std::string& path : manifest_.bounds.hidden) Hide(path);
+    for (std::size_t i = 0; i < manifest_.checkouts.size(); ++i) ShowObjects(i);
+    return AddUserConfig(home_);
   }
 
  private:
@@ -67,6 +70,15 @@ class ViewPlanner {
                                [&](const auto& hidden) { return IsAtOrBelow(path, hidden); });
   }
 
+  void Hide(const std::string& path) {
+    const auto holds = [&](const std::string& writable) { return IsAtOrBelow(path, writable); };
+    if (!has_mounts_ && may_move_ && std::ranges::any_of(manifest_.bounds.writable, holds)) {
+      manifest_.moved.push_back(path);
+    } else {
+      view_.mounts.push_back({manifest_.root / path, sandbox::Mask{}});
+    }
+  }
+
   void MountTree() {
     const Path& root = manifest_.root;
     const std::vector<std::string>& writable = manifest_.bounds.writable;
@@ -76,7 +88,7 @@ class ViewPlanner {
       if (!whole && !IsHiddenPath(path)) Bind(root / path, root / path, Access::kWritable);
     }
     const std::optional<Repository>& repository = view_.worktree.repository;
-    if (whole && repository && repository->git_directory != root / ".git") {
+    if (has_mounts_ && whole && repository && repository->git_directory != root / ".git") {
       Bind(root / ".git", root / ".git", Access::kReadOnly);
     }
   }
@@ -91,11 +103,29 @@ class ViewPlanner {
     manifest_.checkouts.push_back(CORDON_TRY(Describe(path, repository, local)));
     NoteObeyedPaths(root, repository, user_, local, environment_, manifest_);
 
-    Bind(repository.git_directory, store_.view(number),
+    Bind(has_mounts_ ? repository.git_directory : store_.view(number), store_.view(number),
          manifest_.lands ? Access::kWritable : Access::kReadOnly);
-    const std::vector<Path>& sources = manifest_.checkouts.back().object_directories;
-    for (std::size_t i = 0; i < sources.size(); ++i) MountObjects(sources[i], number, i);
+    if (!has_mounts_) CORDON_TRY(Redirect(path, repository));
     return AddSubmodules(path, root);
+  }
+
+  // With no mounts, git has to be told where the private directory is.
+  Status Redirect(const std::string& path, const Repository& repository) {
+    const std::string dot_git = Below(path, ".git");
+    if (manifest_.bounds.writable.empty()) {
+      // Other runs may share the tree, so it stays as it is.
+      view_.mounts.push_back({manifest_.root / dot_git, sandbox::Mask{}});
+      view_.environment.insert({{"GIT_DIR", store_.view(0)}, {"GIT_WORK_TREE", manifest_.root}});
+      return {};
+    }
+    manifest_.moved.push_back(dot_git);
+    if (may_move_ || repository.git_directory != manifest_.root / dot_git) return {};
+    if (path.empty()) view_.needs_linked_worktree = true;
+    if (view_.needs_linked_worktree) return {};
+    return Fail(
+        "the submodule {} holds its own git directory, which Landlock cannot protect: run "
+        "`git submodule absorbgitdirs`",
+        path);
   }
 
   Result<Checkout> Describe(const std::string& path, const Repository& repository,
@@ -104,7 +134,7 @@ class ViewPlanner {
     checkout.path = path;
     std::vector<Setting> settings = RepositorySettingsForWorker(local);
     settings.push_back({"core", "", "bare", "false"});
-    if (repository.git_directory != manifest_.root / path / ".git") {
+    if (has_mounts_ && repository.git_directory != manifest_.root / path / ".git") {
       const Path root = path.empty() ? manifest_.root : manifest_.root / path;
       settings.push_back(
           {"core", "", "worktree", root.lexically_relative(repository.git_directory)});
@@ -113,23 +143,39 @@ class ViewPlanner {
     settings.push_back({"gc", "", "auto", "0"});
     if (!manifest_.lands) {
       // Even `git status` makes LFS write, and this git directory is read-only.
-      settings.push_back({"lfs", "", "storage", "/tmp/.git-lfs"});
+      settings.push_back({"lfs", "", "storage", home_ / ".git-lfs"});
+    }
+    if (!has_mounts_ && manifest_.bounds.writable.empty()) {
+      // GIT_DIR can name only one repository.
+      settings.push_back({"diff", "", "ignoresubmodules", "all"});
     }
     checkout.config = FormatConfig(settings);
     return checkout;
   }
 
-  void MountObjects(const Path& objects, std::size_t checkout, std::size_t source) {
-    const Path borrowed = BorrowedDirectory(checkout, source);
-    Bind(borrowed / "objects", objects, Access::kReadOnly);
+  void ShowObjects(std::size_t number) {
+    Checkout& checkout = manifest_.checkouts[number];
+    for (std::size_t i = 0; i < checkout.object_directories.size(); ++i) {
+      const Path& objects = checkout.object_directories[i];
+      const Path source = PlaceDuringRun(objects, manifest_, store_).parent_path();
+      const Path borrowed =
+          has_mounts_ ? Path(fmt::format("/run/cordon/git/{}.{}", number, i)) : source;
+      checkout.alternates += fmt::format("{}/objects\n", borrowed);
+      MountObjects(objects, source, borrowed);
+    }
+  }
+
+  // `source` and `borrowed` are the directory above `objects`, during the run and to the worker.
+  void MountObjects(const Path& objects, const Path& source, const Path& borrowed) {
+    Bind(borrowed / "objects", source / "objects", Access::kReadOnly);
     auto owner = Tree::At(objects.parent_path());
     // Its list names paths of the host, and the private directory's own list covers them.
-    if (owner && owner->OpenFile("objects/info/alternates")) {
+    if (has_mounts_ && owner && owner->OpenFile("objects/info/alternates")) {
       view_.mounts.push_back({borrowed / "objects/info/alternates", sandbox::Generated{}});
     }
     // LFS looks for objects beside each of git's alternates.
     if (owner && owner->OpenDirectory("lfs/objects")) {
-      Bind(borrowed / "lfs/objects", owner->path() / "lfs/objects", Access::kReadOnly);
+      Bind(borrowed / "lfs/objects", source / "lfs/objects", Access::kReadOnly);
     }
   }
 
@@ -191,6 +237,9 @@ class ViewPlanner {
   }
 
   View& view_;
+  bool has_mounts_;
+  bool may_move_;
+  Path home_;
   Manifest& manifest_;
   const Environment& environment_;
   std::string& global_ignore_;
@@ -219,10 +268,11 @@ std::vector<journal::Control> ControlsOf(const Manifest& manifest) {
 Result<View> PlanView(const Worktree& worktree, const profile::Profile& profile,
                       const journal::Run& run, const Environment& environment, const Path& home,
                       const std::vector<Path>& untrusted) {
+  CORDON_TRY(CheckNotLent(worktree.root, run));
   View view{.worktree = worktree, .run = run};
   Blueprint blueprint{CORDON_TRY(PlanBounds(worktree, profile, environment)), environment};
   blueprint.manifest.untrusted = untrusted;
-  CORDON_TRY(ViewPlanner(view, blueprint).Plan(home));
+  CORDON_TRY(ViewPlanner(view, blueprint, profile.containment, home).Plan());
   const Manifest& manifest = blueprint.manifest;
   view.controls = ControlsOf(manifest);
   std::ranges::transform(manifest.bounds.obeyed, std::back_inserter(view.also_protected),

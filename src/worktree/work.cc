@@ -67,7 +67,7 @@ Result<Work> ReadWork(Tree& view, const Checkout& checkout, const Path& launch_i
   return work;
 }
 
-void DenyTampering(Tree& view, const Checkout& checkout, std::size_t number, Report& report) {
+void DenyTampering(Tree& view, const Checkout& checkout, Report& report) {
   const std::string config = view.Read("config", kMaxConfigSize).value_or("?");
   if (config != checkout.config) {
     for (const std::string& key : ChangedKeys(checkout.config, config)) {
@@ -80,7 +80,7 @@ void DenyTampering(Tree& view, const Checkout& checkout, std::size_t number, Rep
     report.Deny(SubjectIn(checkout, {{"hook", NameOf(hook)}}),
                 {"git-hook", fmt::format("git's {} applied inside the run only", hook)});
   }
-  if (view.Read("objects/info/alternates", kMaxConfigSize) != AlternatesOf(checkout, number)) {
+  if (view.Read("objects/info/alternates", kMaxConfigSize) != checkout.alternates) {
     report.Deny(SubjectIn(checkout, {{"objects", "objects/info/alternates"}}),
                 {"git-objects", "git's objects were deleted or redirected inside the run only"});
   }

@@ -29,7 +29,7 @@ struct Work {
 Result<Work> ReadWork(Tree& view, const Checkout& checkout, const Path& launch_index);
 
 // Records the changes to a private git directory that never land: configuration, hooks, objects.
-void DenyTampering(Tree& view, const Checkout& checkout, std::size_t number, Report& report);
+void DenyTampering(Tree& view, const Checkout& checkout, Report& report);
 
 // A decision's subject, which names the submodule if it is in one.
 Json SubjectIn(const Checkout& checkout, Json subject);

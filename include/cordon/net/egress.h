@@ -31,9 +31,13 @@ struct EgressPlan {
   std::shared_ptr<const EgressSettings> settings;
 };
 
+// Without a network of its own, a worker has no resolver and reaches the allow list by the proxy.
+// Its servers are then on the host's loopback already.
+enum class WorkersNetwork { kOwn, kShared };
+
 // Runs the commands of the profile's registries, if it has any. None may come from `untrusted`.
 Result<EgressPlan> PlanEgress(const profile::Network& network, const Environment& environment,
-                              const std::vector<Path>& untrusted);
+                              const std::vector<Path>& untrusted, WorkersNetwork workers_network);
 
 // The host's ends of the published ports.
 Result<std::vector<Fd>> OpenPublishedPorts(const EgressPlan& plan);

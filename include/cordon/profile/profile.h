@@ -58,6 +58,9 @@ constexpr auto NamesOf(Backend) {
 struct Containment {
   Backend backend = Backend::kNamespaces;
   std::vector<std::string> waive;
+  // For the Landlock back end: whether a git directory and hidden files may leave the worktree
+  // for the length of the run.
+  bool move_aside = false;
   Duration grace = std::chrono::seconds(5);  // between SIGTERM and SIGKILL
 };
 

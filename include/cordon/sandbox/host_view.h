@@ -25,11 +25,17 @@ struct HostRequest {
   std::vector<Path> absent;
   // The common git directory, whose workers share a package cache. Empty for a plain directory.
   Path repository;
+  // See Plan::staging.
+  Path staging;
 };
 
 // The worker's private home. Were it at the path of the user's, a write meant for the host would
 // seem to succeed and then be lost.
 inline constexpr std::string_view kWorkerHome = "/run/cordon/home";
+
+inline Path WorkerHome(const Path& staging) {
+  return staging.empty() ? Path(kWorkerHome) : HomeDirectory(staging);
+}
 
 // A whole plan but for the worktree's own mounts and the listeners. Refuses a worktree that is or
 // contains the home or state directory.

@@ -95,7 +95,18 @@ struct Plan {
   std::vector<std::string> remote_addresses;
   Limits limits;
   std::vector<std::string> waived;
+  // Set for the Landlock back end, and only for that: a directory of the host's, which holds the
+  // home and whatever else is the worker's own. With no mounts, a bind is at its source's path, or
+  // is a link from this directory.
+  Path staging;
 };
+
+inline Path HomeDirectory(const Path& staging) {
+  return staging / "home";
+}
+inline Path TemporaryDirectory(const Path& staging) {
+  return staging / "tmp";
+}
 
 // For --dry-run.
 Json ToJson(const Plan& plan);

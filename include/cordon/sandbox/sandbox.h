@@ -34,6 +34,14 @@ struct Readiness {
 // A new TCP socket in the worker's network namespace, from the descriptor of a SocketSource.
 Result<Fd> TakeSocket(int source);
 
+// Whether a connection that one of the plan's TCP listeners has accepted is the worker's. Without a
+// network namespace, any process of the host can reach them.
+bool ComesFromWorker(int listener, int connection);
+
+// The usual 1,024 is fewer than the connections that a worker may hold. Call once the worker has
+// its process, since programs that use select break under a higher limit.
+void RaiseDescriptorLimit();
+
 struct Exit {
   // As a shell reports it: 128+N after a signal, 126 or 127 if the program could not be run.
   int code = 0;
@@ -74,6 +82,8 @@ class Sandbox {
   // `exited`, by the time the kernel takes to tear down the namespaces.
   // Negative if a control failed before there was a pid 1, as AwaitReady then reports.
   int pidfd() const;
+  // The signal to that process which ends the whole sandbox.
+  int kill_signal() const;
 
  private:
   class Process;

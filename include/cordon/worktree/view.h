@@ -25,6 +25,8 @@ struct View {
   std::vector<journal::Control> controls;
   // Globs for what is protected besides the profile's list, such as an in-tree core.hooksPath.
   std::vector<std::string> also_protected;
+  // The git directory lies in the tree, where the Landlock back end cannot protect it.
+  bool needs_linked_worktree = false;
   std::shared_ptr<const Blueprint> blueprint;
 };
 
@@ -42,6 +44,11 @@ Status MakeMountSources(const View& view);
 
 // Fills them, and saves all that landing will need. Runs beside the sandbox's set-up.
 Status Populate(const View& view);
+
+// For the Landlock back end, which has no mounts: moves each `.git`, and what is hidden, to the
+// run's directory, and leaves a `.git` file that names the private git directory. Landing undoes
+// it. Call after Populate and before the sandbox is made.
+Status Lend(const View& view);
 
 // Makes what the sweep needs proof against a loss of power now, not when the kernel next writes
 // back.

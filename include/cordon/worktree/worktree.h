@@ -29,6 +29,13 @@ Result<Worktree> Discover(const Path& directory);
 Result<Worktree> Create(const Worktree& from, std::string_view branch,
                         const Environment& environment, const std::vector<Path>& untrusted);
 
+// Whether a new worktree would have all that this one has, ignored files aside.
+Result<bool> IsCommitted(const Worktree& worktree, const Environment& environment,
+                         const std::vector<Path>& untrusted);
+
+// Removes a tree of any depth and with any permissions.
+Status RemoveTree(const Path& path);
+
 // The real git directory, the main checkout and sibling worktrees.
 std::vector<Path> Relatives(const Worktree& worktree);
 

@@ -31,6 +31,16 @@ void PlanLoopbackPorts(const AllowList& allow, EgressPlan& plan) {
   }
 }
 
+void PlanProxy(EgressPlan& plan, std::initializer_list<const char*> variables) {
+  plan.listeners.push_back(
+      {std::string(kProxyListener), sandbox::RemoteListener{kEgressProxyPort}});
+  for (const char* name : variables) {
+    plan.environment[name] = fmt::format("http://{}:{}", sandbox::kRemoteRouter, kEgressProxyPort);
+  }
+  for (const char* name : {"NO_PROXY", "no_proxy"})
+    plan.environment[name] = "localhost,127.0.0.1,::1";
+}
+
 // Returns false, with nothing planned, if no host lies beyond loopback.
 bool PlanRemoteHosts(const AllowList& allow, EgressPlan& plan) {
   std::set<std::uint16_t> ports;
@@ -46,18 +56,20 @@ bool PlanRemoteHosts(const AllowList& allow, EgressPlan& plan) {
     plan.listeners.push_back(
         {fmt::format("{}{}", kPortListenerPrefix, port), sandbox::RemoteListener{port}});
   }
-  plan.listeners.push_back(
-      {std::string(kProxyListener), sandbox::RemoteListener{kEgressProxyPort}});
+  PlanProxy(plan, {"HTTPS_PROXY", "https_proxy"});
   plan.listeners.push_back(
       {std::string(kDnsListener), sandbox::RemoteListener{kDnsPort, sandbox::Transport::kUdp}});
   plan.mounts.push_back({"/etc/resolv.conf", sandbox::Generated{fmt::format(
                                                  "nameserver {}\n", sandbox::kRemoteRouter)}});
-  for (const char* name : {"HTTPS_PROXY", "https_proxy"}) {
-    plan.environment[name] = fmt::format("http://{}:{}", sandbox::kRemoteRouter, kEgressProxyPort);
-  }
-  for (const char* name : {"NO_PROXY", "no_proxy"})
-    plan.environment[name] = "localhost,127.0.0.1,::1";
   return true;
+}
+
+// The proxy is there in any case, to put on record the hosts that a worker would have needed.
+// Returns whether a host lies beyond loopback.
+bool PlanProxyOnly(const AllowList& allow, EgressPlan& plan) {
+  PlanProxy(plan, {"HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"});
+  plan.environment["NODE_USE_ENV_PROXY"] = "1";
+  return !std::ranges::all_of(allow.entries(), IsLoopbackHost, &HostPort::host);
 }
 
 Status CheckPorts(const EgressSettings& settings) {
@@ -85,7 +97,7 @@ Status CheckProxies(const OutboundSettings& outbound, EgressPlan& plan) {
   return {};
 }
 
-std::vector<journal::Control> EgressControls(const EgressSettings& settings) {
+std::vector<journal::Control> EgressControls(const EgressSettings& settings, bool shared) {
   std::vector<std::string> hosts;
   for (const HostPort& entry : settings.allow.entries()) hosts.push_back(entry.ToString());
   std::vector<std::string> ports;
@@ -96,14 +108,18 @@ std::vector<journal::Control> EgressControls(const EgressSettings& settings) {
     if (items.empty()) return journal::Control{.name = name};
     return journal::Control{name, journal::ControlState::kAttached, mechanism, Join(items, ", ")};
   };
-  return {control("egress", "the supervisor answers DNS and makes each connection", hosts),
+  return {control("egress",
+                  shared ? "the supervisor's proxy makes each connection"
+                         : "the supervisor answers DNS and makes each connection",
+                  hosts),
           control("published_ports", "the host's loopback", ports)};
 }
 
 }  // namespace
 
 Result<EgressPlan> PlanEgress(const profile::Network& network, const Environment& environment,
-                              const std::vector<Path>& untrusted) {
+                              const std::vector<Path>& untrusted, WorkersNetwork workers_network) {
+  const bool shared = workers_network == WorkersNetwork::kShared;
   EgressPlan plan;
   std::vector<HostPort> entries = network.allow;
   for (const profile::Registry& registry : network.registries) {
@@ -117,10 +133,11 @@ Result<EgressPlan> PlanEgress(const profile::Network& network, const Environment
   CORDON_TRY(CheckPorts(settings));
 
   PlanLoopbackPorts(settings.allow, plan);
-  if (PlanRemoteHosts(settings.allow, plan)) {
+  if (shared) settings.publish.clear();
+  if (shared ? PlanProxyOnly(settings.allow, plan) : PlanRemoteHosts(settings.allow, plan)) {
     settings.outbound = CORDON_TRY(ReadOutboundSettings(environment));
     CORDON_TRY(CheckProxies(settings.outbound, plan));
-  } else {
+  } else if (!shared) {
     // One socket, to put on record the names that a worker would have needed.
     plan.listeners.push_back(
         {std::string(kDnsListener), sandbox::LoopbackListener{kDnsPort, sandbox::Transport::kUdp}});
@@ -128,9 +145,9 @@ Result<EgressPlan> PlanEgress(const profile::Network& network, const Environment
   if (plan.listeners.size() > kMaxEgressPorts) {
     return Fail("[network] allow names more than {} different ports", kMaxEgressPorts);
   }
-  if (!published.empty())
+  if (!settings.publish.empty())
     plan.listeners.push_back({std::string(kPublishSource), sandbox::SocketSource{}});
-  plan.controls = EgressControls(settings);
+  plan.controls = EgressControls(settings, shared);
   plan.settings = std::make_shared<const EgressSettings>(std::move(settings));
   return plan;
 }

@@ -30,6 +30,14 @@ Socket AdoptSocket(asio::io_context& io, Fd socket) {
   return Socket(io, family == AF_INET6 ? Protocol::v6() : Protocol::v4(), socket.Release());
 }
 
+// A listener on the worker's loopback is named for its address, which on a shared network is not
+// where it really is.
+std::optional<HostPort> PlaceIn(std::string_view listener) {
+  const Result<HostPort> place =
+      profile::ParseHostPort(listener.substr(kPortListenerPrefix.size()));
+  return place && place->port ? std::optional(*place) : std::nullopt;
+}
+
 }  // namespace
 
 // Each coroutine holds the server, which therefore lasts as long as the loop has work for it.
@@ -48,16 +56,18 @@ class Egress::Server {
   static void Start(const Self& self, std::map<std::string, Fd>& listeners,
                     std::vector<Fd>& published) {
     asio::io_context& io = self->io_;
-    self->dns_ =
-        AdoptSocket<asio::ip::udp::socket>(io, std::move(listeners[std::string(kDnsListener)]));
+    if (Fd& dns = listeners[std::string(kDnsListener)]) {
+      self->dns_ = AdoptSocket<asio::ip::udp::socket>(io, std::move(dns));
+      Spawn(io, ServeDns(self));
+    }
     self->sockets_ = std::move(listeners[std::string(kPublishSource)]);
-    Spawn(io, ServeDns(self));
-    const auto open = [&](Fd& listener, Door door) {
-      Spawn(io, Admit(self, AdoptSocket<asio::ip::tcp::acceptor>(io, std::move(listener)), door));
+    const auto open = [&](Fd& listener, Door door, const std::optional<HostPort>& place = {}) {
+      Spawn(io, Admit(self, AdoptSocket<asio::ip::tcp::acceptor>(io, std::move(listener)), door,
+                      place));
     };
     for (auto& [name, listener] : listeners) {
       if (name == kProxyListener) open(listener, Door::kProxy);
-      if (name.starts_with(kPortListenerPrefix)) open(listener, Door::kDirect);
+      if (name.starts_with(kPortListenerPrefix)) open(listener, Door::kDirect, PlaceIn(name));
     }
     for (Fd& listener : published) open(listener, Door::kPublished);
   }
@@ -98,7 +108,8 @@ class Egress::Server {
     --self->queries_;
   }
 
-  static Async<void> Admit(Self self, asio::ip::tcp::acceptor acceptor, Door door) {
+  static Async<void> Admit(Self self, asio::ip::tcp::acceptor acceptor, Door door,
+                           std::optional<HostPort> place) {
     while (true) {
       auto [error, socket] = co_await acceptor.async_accept(kAwait);
       if (error == asio::error::operation_aborted) co_return;
@@ -108,13 +119,15 @@ class Egress::Server {
         co_await pause.async_wait(kAwait);
         continue;
       }
+      if (!sandbox::ComesFromWorker(acceptor.native_handle(), socket.native_handle())) continue;
       if (self->passages_ >= kMaxPassages) co_await self->vacancy_.async_wait(kAwait);
       ++self->passages_;
-      Spawn(self->io_, Serve(self, std::move(socket), door));
+      Spawn(self->io_, Serve(self, std::move(socket), door, place));
     }
   }
 
-  static Async<void> Serve(Self self, asio::ip::tcp::socket socket, Door door) {
+  static Async<void> Serve(Self self, asio::ip::tcp::socket socket, Door door,
+                           std::optional<HostPort> place) {
     boost::system::error_code error;
     const asio::ip::tcp::endpoint local = socket.local_endpoint(error);
     const Result<IpAddress> address = IpAddress::Parse(local.address().to_string());
@@ -125,6 +138,8 @@ class Egress::Server {
       co_await passage.Proxied();
     } else if (door == Door::kPublished) {
       co_await self->Publish(client, local);
+    } else if (place) {
+      co_await passage.Direct(std::move(*place));
     } else if (!error && address) {
       HostPort destination{self->names_.HostAt(*address), local.port()};
       co_await passage.Direct(std::move(destination));

@@ -6,6 +6,7 @@
 
 #include "cordon/base/text.h"
 #include "cordon/base/units.h"
+#include "cordon/sandbox/sandbox.h"
 
 namespace cordon::net {
 namespace {
@@ -82,7 +83,8 @@ Async<void> Gateway::Server::Accept(std::shared_ptr<Server> self) {
       // Out of descriptors, most likely, and the connection is still there to be tried again.
       asio::steady_timer pause(self->io_, std::chrono::milliseconds(100));
       co_await pause.async_wait(kAwait);
-    } else if (self->workers_.size() < kMaxWorkerConnections) {
+    } else if (self->workers_.size() < kMaxWorkerConnections &&
+               sandbox::ComesFromWorker(self->acceptor_.native_handle(), socket.native_handle())) {
       auto worker = std::make_shared<HttpConnection>(self->io_);
       worker->Adopt(std::move(socket));
       self->workers_.insert(worker);

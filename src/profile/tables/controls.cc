@@ -57,6 +57,7 @@ void ReadControls(Table& top, Profile& profile) {
   top.Nested("containment", [&containment = profile.containment](Table& table) {
     table.Read("backend", containment.backend);
     table.Read("waive", containment.waive);
+    table.Read("move_aside", containment.move_aside);
     table.Read("grace", containment.grace);
   });
 }

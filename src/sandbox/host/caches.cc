@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "cordon/base/sha256.h"
-#include "host/visibility.h"
 
 namespace cordon::sandbox::host {
 
@@ -23,10 +22,10 @@ Path CacheDirectory(const profile::Profile& profile, const HostRequest& request,
   const auto& [read, write, hide, cache] = profile.filesystem;
   const Json rights = Json::array({profile.worktree.writable, profile.worktree.unprotect,
                                    profile.worktree.commit, read, write, hide, profile.env.pass});
-  return state / "caches" / Sha256Hex(identity + Dump(rights)).substr(0, 32) / "packages";
+  return CachesIn(state) / Sha256Hex(identity + Dump(rights)).substr(0, 32) / "packages";
 }
 
-Environment CacheVariables() {
+Environment CacheVariables(const Path& cache) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 8> kCaches = {{
       {"npm_config_cache", "npm"},
       {"YARN_CACHE_FOLDER", "yarn"},
@@ -40,7 +39,7 @@ Environment CacheVariables() {
   // The cache and the worktree are different mounts, so uv's hard links would fail with a warning.
   Environment variables = {{"UV_LINK_MODE", "copy"}};
   for (const auto& [name, directory] : kCaches) {
-    variables.emplace(name, fmt::format("{}/{}", kCacheInside, directory));
+    variables.emplace(name, cache / directory);
   }
   return variables;
 }

@@ -1,5 +1,6 @@
 #include "cordon/sandbox/host_view.h"
 
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -26,11 +27,11 @@ Path UserHome(const Environment& environment, Resolver& resolver) {
   return home.is_absolute() ? resolver.Resolve(home).path : Path();
 }
 
-Path PersonalDirectory(const Path& home) {
+Path PersonalDirectory(const Path& home, const Path& worker_home) {
   // Service accounts have such homes.
   constexpr auto kUnfit = Names("", "/usr", "/usr/bin", "/usr/sbin", "/bin", "/sbin", "/dev/null");
   const bool unfit = std::ranges::count(kUnfit, home.native()) != 0 || CoversPrivateDirectory(home);
-  return unfit ? kWorkerHome : home;
+  return unfit ? worker_home : home;
 }
 
 Result<Landmarks> FindLandmarks(const HostRequest& request) {
@@ -38,8 +39,9 @@ Result<Landmarks> FindLandmarks(const HostRequest& request) {
   Landmarks landmarks{
       .home = UserHome(request.environment, resolver),
       .worktree = resolver.Resolve(request.worktree).path,
-      .state = resolver.Resolve(std::filesystem::absolute(request.state_directory)).path};
-  landmarks.personal = PersonalDirectory(landmarks.home);
+      .state = resolver.Resolve(std::filesystem::absolute(request.state_directory)).path,
+      .worker_home = WorkerHome(request.staging)};
+  landmarks.personal = PersonalDirectory(landmarks.home, landmarks.worker_home);
 
   const Path& worktree = landmarks.worktree;
   if (IsWithin(landmarks.home, worktree)) {
@@ -89,13 +91,24 @@ std::string WorkerShell(Visibility& visibility, const Environment& environment) 
   return bash.is_program() && visibility.Show(bash) ? bash.path : "/bin/sh";
 }
 
-Environment OwnVariables(Visibility& visibility, const HostRequest& request, bool cached) {
-  Environment own = cached ? CacheVariables() : Environment();
-  own["HOME"] = kWorkerHome;
-  own["USER"] = own["LOGNAME"] = WorkerName(request.environment);
+Environment OwnVariables(Visibility& visibility, const HostRequest& request, const Path& cache) {
+  Environment own = cache.empty() ? Environment() : CacheVariables(cache);
+  own["HOME"] = visibility.landmarks().worker_home;
+  const bool stays_root = !request.staging.empty() && ::geteuid() == 0;
+  own["USER"] = own["LOGNAME"] = stays_root ? "root" : WorkerName(request.environment);
+  if (!request.staging.empty()) own["TMPDIR"] = TemporaryDirectory(request.staging);
   own["SHELL"] = WorkerShell(visibility, request.environment);
   own["PWD"] = request.cwd;
   return own;
+}
+
+// With no namespaces, the worker's ids and the machine's name are the caller's.
+void KeepHostsNames(Plan& plan) {
+  plan.uid = ::geteuid();
+  plan.gid = ::getegid();
+  utsname names{};
+  ::uname(&names);
+  plan.hostname = names.nodename;
 }
 
 void HideRelatives(Visibility& visibility, std::span<const Path> relatives) {
@@ -122,18 +135,23 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
 
   // A worker that may change nothing must not reach later workers through their cache either.
   const bool cached = profile.filesystem.cache && !profile.worktree.writable.empty();
+  const Path cache =
+      cached ? host::CacheDirectory(profile, request, visibility.landmarks().state) : Path();
+  const Path cache_inside = cached && request.staging.empty() ? host::kCacheInside : cache;
   Environment environment = CORDON_TRY(host::WorkerVariables(
-      profile, request.environment, host::OwnVariables(visibility, request, cached)));
+      profile, request.environment, host::OwnVariables(visibility, request, cache_inside)));
   Plan plan{
       .argv = request.argv,
       .environment = std::move(environment),
       .cwd = request.cwd,
-      .home = kWorkerHome,
+      .home = visibility.landmarks().worker_home,
       .uid = host::WorkerId(::geteuid()),
       .gid = host::WorkerId(::getegid()),
       .limits = {profile.limits.memory, profile.limits.processes, profile.limits.scratch},
       .waived = profile.containment.waive,
+      .staging = request.staging,
   };
+  if (!plan.staging.empty()) host::KeepHostsNames(plan);
   host::GenerateNames(visibility, plan);
 
   host::Toolchains toolchains(visibility, plan.environment);
@@ -143,10 +161,7 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
   plan.mounts = visibility.Mounts();
   host::LinkHome(plan, visibility.landmarks());
   host::SealWithinScratch(plan, visibility, request.absent);
-  if (cached) {
-    const Path cache = host::CacheDirectory(profile, request, visibility.landmarks().state);
-    plan.mounts.push_back({host::kCacheInside, Bind{cache, Access::kWritable}});
-  }
+  if (cached) plan.mounts.push_back({cache_inside, Bind{cache, Access::kWritable}});
   return plan;
 }
 
@@ -162,9 +177,13 @@ void DropLinksInTheWay(Plan& plan) {
 }
 
 Status PrepareHostView(const Plan& plan, const HostRequest& request) {
+  const Path cache =
+      plan.staging.empty()
+          ? host::kCacheInside
+          : host::CachesIn(std::filesystem::weakly_canonical(request.state_directory));
   for (const Mount& mount : plan.mounts) {
     const auto* bind = std::get_if<Bind>(&mount.what);
-    if (bind != nullptr && mount.target.native() == host::kCacheInside) {
+    if (bind != nullptr && IsWithin(mount.target, cache)) {
       CORDON_TRY(MakeDirectories(bind->source));
       host::SeedCache({request.worktree, bind->source, bind->source.parent_path() / "seeded"},
                       request.environment);
@@ -178,6 +197,10 @@ std::vector<std::string> WritableOutside(const Plan& plan, const Path& worktree)
                                        "/dev/null",    "/dev/zero",   "/dev/full",  "/dev/random",
                                        "/dev/urandom", "/dev/tty",    "/dev/pts",   "/dev/fd",
                                        "/dev/stdin",   "/dev/stdout", "/dev/stderr"};
+  if (!plan.staging.empty()) {
+    std::erase(writable, "/var/tmp");
+    std::ranges::replace(writable, std::string("/tmp"), TemporaryDirectory(plan.staging).native());
+  }
   for (const Mount& mount : plan.mounts) {
     const auto* bind = std::get_if<Bind>(&mount.what);
     if (bind != nullptr && bind->access == Access::kWritable && !IsWithin(mount.target, worktree)) {

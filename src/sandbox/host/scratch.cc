@@ -25,7 +25,7 @@ void LinkHome(Plan& plan, const Landmarks& landmarks) {
 }
 
 void SealWithinScratch(Plan& plan, const Visibility& visibility, std::span<const Path> relatives) {
-  const auto& [home, personal, worktree, state] = visibility.landmarks();
+  const auto& [home, personal, worktree, state, worker_home] = visibility.landmarks();
   std::vector<Path> places = {personal, worktree, state};
   places.insert(places.end(), relatives.begin(), relatives.end());
 

@@ -46,10 +46,10 @@ void ShowSystem(Visibility& visibility) {
 void GenerateNames(Visibility& visibility, const Plan& plan) {
   const std::string_view user = Lookup(plan.environment, "USER");
   // Files of every other owner appear as 65534's, the kernel's overflow id.
-  visibility.Generate("/etc/passwd", fmt::format("root:x:0:0::/root:/bin/sh\n"
-                                                 "{}:x:{}:{}::{}:{}\n"
+  const std::string_view root = plan.uid == 0 ? "" : "root:x:0:0::/root:/bin/sh\n";
+  visibility.Generate("/etc/passwd", fmt::format("{}{}:x:{}:{}::{}:{}\n"
                                                  "nobody:x:65534:65534::/nonexistent:/bin/false\n",
-                                                 user, plan.uid, plan.gid, plan.home,
+                                                 root, user, plan.uid, plan.gid, plan.home,
                                                  Lookup(plan.environment, "SHELL")));
   visibility.Generate("/etc/group",
                       fmt::format("root:x:0:\n{}:x:{}:\nnogroup:x:65534:\n", user, plan.gid));

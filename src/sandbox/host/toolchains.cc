@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "cordon/base/text.h"
-#include "cordon/sandbox/host_view.h"
 #include "host/layouts.h"
 #include "host/shebang.h"
 
@@ -199,7 +198,7 @@ void Toolchains::CopyMiseVersions() {
     if (Trim(line).starts_with('[')) in_tools = Trim(line).starts_with("[tools");
     if (in_tools) versions.append(line).append("\n");
   }
-  visibility_.Generate(kWorkerHome / path, std::move(versions));
+  visibility_.Generate(visibility_.landmarks().worker_home / path, std::move(versions));
 }
 
 }  // namespace cordon::sandbox::host

@@ -26,6 +26,7 @@ struct Landmarks {
   Path personal;  // the same, unless it is a shared directory such as /tmp; never empty
   Path worktree;
   Path state;
+  Path worker_home;
 };
 
 inline constexpr std::string_view kCacheInside = "/var/cache/cordon";

@@ -10,13 +10,33 @@
 #include "generated/seccomp_filters.h"
 
 namespace cordon::sandbox {
+namespace {
+
+int LoadProgram(std::span<const sock_filter> steps, unsigned flags = 0) {
+  const sock_fprog program{.len = static_cast<unsigned short>(steps.size()),
+                           .filter = const_cast<sock_filter*>(steps.data())};
+  return static_cast<int>(::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, flags, &program));
+}
+
+}  // namespace
+
+Result<Fd> LoadBrokerFilter(BrokerFilter variant) {
+  if (variant.old_landlock && LoadProgram(kOldLandlockFilter) != 0) {
+    return FailErrno("cannot load a seccomp filter");
+  }
+  // With the second flag, no signal makes a call start over once the broker has acted on it.
+  Fd listener(
+      LoadProgram(kBrokerFilters[variant.old_landlock][variant.lookups],
+                  SECCOMP_FILTER_FLAG_NEW_LISTENER | SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV));
+  if (listener) return listener;
+  return FailErrno(
+      "cannot have system calls brokered, which needs Linux 5.19 and no other broker above Cordon");
+}
 
 Result<Attached> LoadSeccompFilter(bool root_group) {
   std::size_t size = 0;
   for (const std::span<const sock_filter> part : root_group ? kRootFilter : kUserFilter) {
-    const sock_fprog program{.len = static_cast<unsigned short>(part.size()),
-                             .filter = const_cast<sock_filter*>(part.data())};
-    if (::syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, &program) != 0) {
+    if (LoadProgram(part) != 0) {
       return FailErrno("cannot load the filter, which needs a kernel with CONFIG_SECCOMP_FILTER");
     }
     size += part.size();

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <sys/socket.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "cordon/base/ip_address.h"
+
+// Socket addresses, held as the bytes that bind and connect take.
+namespace cordon::sandbox::warden {
+
+struct Endpoint {
+  IpAddress address;
+  std::uint16_t port = 0;
+
+  bool operator==(const Endpoint&) const = default;
+};
+
+// As bind and connect, with errno.
+int BindTo(int socket, const std::string& address);
+int ConnectTo(int socket, const std::string& address);
+
+// Nothing unless it is a whole address of that family. The unspecified address means loopback, as
+// it does to connect.
+std::optional<Endpoint> ParseEndpoint(int family, std::string_view bytes);
+std::string FormatEndpoint(int family, const Endpoint& endpoint);
+// The port that a socket is bound to, or 0.
+std::uint16_t PortOf(int socket);
+
+// A path, or an abstract name, which starts with a NUL. Empty if there is neither.
+std::string ParseUnixName(std::string_view bytes);
+std::string FormatUnixName(std::string_view name);
+
+}  // namespace cordon::sandbox::warden
