@@ -1,7 +1,5 @@
 #include <unistd.h>
 
-#include <algorithm>
-
 #include "config.h"
 #include "cordon/base/text.h"
 #include "cordon/worktree/task_worktree.h"
@@ -9,82 +7,44 @@
 #include "git.h"
 #include "places.h"
 #include "refs.h"
+#include "registration.h"
+#include "snapshot.h"
 
 namespace cordon::worktree {
 namespace {
 
-Path PlaceFor(const Repository& repository, std::string branch) {
-  std::ranges::replace(branch, '/', '-');
-  Path place = WorktreesDirectoryOf(repository) / branch;
-  std::error_code ignored;
-  for (int n = 2; std::filesystem::exists(place, ignored); ++n) {
-    place.replace_filename(fmt::format("{}-{}", branch, n));
-  }
-  return place;
+Git UserGitIn(const Worktree& worktree, const Environment& environment,
+              const std::vector<Path>& untrusted) {
+  return Git::ForUser(worktree.root, environment, untrusted)
+      .As(OtherOwnerOf(worktree.repository->common_directory));
 }
 
-// The worktree that Cordon made for a branch. Its directory may have been deleted.
+// The worktree that has a branch checked out. Its directory may have been deleted.
 std::optional<Path> PlaceOf(const Repository& repository, const std::string& ref) {
   for (const Path& path : GitDirectoriesOf(repository.common_directory)) {
     Result<Tree> directory = Tree::At(path);
-    if (!directory || TargetOf(ReadRefFile(*directory, "HEAD")) != ref) continue;
+    if (!directory || (TargetOf(ReadRefFile(*directory, "HEAD")) != ref &&
+                       BranchBeingRebased(*directory) != ref)) {
+      continue;
+    }
+    if (path == repository.common_directory) return MainCheckoutOf(repository);
     const Path dot_git = path / Trim(ReadUserFile(path / "gitdir").value_or(""));
-    const Path root = dot_git.lexically_normal().parent_path();
-    if (root.parent_path() == WorktreesDirectoryOf(repository)) return root;
+    return dot_git.lexically_normal().parent_path();
   }
   return std::nullopt;
 }
 
-class Maker {
- public:
-  Maker(const Worktree& from, std::string_view branch, const Environment& environment,
-        const std::vector<Path>& untrusted)
-      : from_(from), branch_(branch), environment_(environment), untrusted_(untrusted) {}
-
-  Result<Path> RegisterNew() const {
-    const Fd turn = CORDON_TRY(TakeWorktreeTurn(*from_.repository));
-    Path place = PlaceFor(*from_.repository, branch_);
-    CORDON_TRY(GitIn(from_.root)
-                   .Run({"worktree", "add", "--quiet", "--no-checkout", "--no-track", "-b", branch_,
-                         place, from_.repository->commit}));
-    return place;
+// The index is written last, so a worktree that has one is whole, and may hold work.
+Result<Worktree> CheckOut(const Path& root, const Environment& environment,
+                          const std::vector<Path>& untrusted) {
+  Worktree made{root, CORDON_TRY(RepositoryAt(root))};
+  if (!made.repository) return Fail("{} has lost its .git; see `git worktree repair`", root);
+  if (::access((made.repository->git_directory / "index").c_str(), F_OK) != 0) {
+    CORDON_TRY(UserGitIn(made, environment, untrusted)
+                   .Run({"read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"}));
   }
-
-  // Git refuses a branch that is checked out anywhere else, such as in the user's own checkout.
-  Result<Path> RegisterAgain(const std::string& ref) const {
-    const Fd turn = CORDON_TRY(TakeWorktreeTurn(*from_.repository));
-    if (const std::optional<Path> old = PlaceOf(*from_.repository, ref)) {
-      if (::access(old->c_str(), F_OK) == 0) return *old;
-      CORDON_TRY(GitIn(from_.root).Run({"worktree", "remove", *old}));
-    }
-    Path place = PlaceFor(*from_.repository, branch_);
-    CORDON_TRY(
-        GitIn(from_.root).Run({"worktree", "add", "--quiet", "--no-checkout", place, branch_}));
-    return place;
-  }
-
-  // The index is written last, so a worktree that has one is whole, and may hold work.
-  Result<Worktree> CheckOut(const Path& root) const {
-    Worktree made{root, CORDON_TRY(RepositoryAt(root))};
-    if (!made.repository) return Fail("{} has lost its .git; see `git worktree repair`", root);
-    if (::access((made.repository->git_directory / "index").c_str(), F_OK) != 0) {
-      CORDON_TRY(
-          GitIn(root).Run({"read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"}));
-    }
-    return made;
-  }
-
- private:
-  Git GitIn(const Path& root) const {
-    return Git::ForUser(root, environment_, untrusted_)
-        .As(OtherOwnerOf(from_.repository->common_directory));
-  }
-
-  const Worktree& from_;
-  std::string branch_;
-  const Environment& environment_;
-  const std::vector<Path>& untrusted_;
-};
+  return made;
+}
 
 }  // namespace
 
@@ -93,20 +53,39 @@ Result<Worktree> Create(const Worktree& from, std::string_view branch,
   if (!from.repository || from.repository->commit.empty()) {
     return Fail("a new worktree needs a git repository with a commit, and {} has none", from.root);
   }
-  if (branch.starts_with('-') || !IsRefName(fmt::format("{}{}", kBranchPrefix, branch))) {
+  if (branch.starts_with('-') || branch == "@" ||
+      !IsRefName(fmt::format("{}{}", kBranchPrefix, branch))) {
     return Fail("\"{}\" is not a valid name for a branch", branch);
   }
-  const Maker maker(from, branch, environment, untrusted);
-  return maker.CheckOut(CORDON_TRY(maker.RegisterNew()));
+  const std::string name(branch);
+  const Git git = UserGitIn(from, environment, untrusted);
+  CORDON_TRY(git.Run({"branch", "--no-track", name, from.repository->commit}));
+  const Result<Path> root = Register(*from.repository, name, environment);
+  if (!root) {
+    std::ignore =
+        git.Run({"update-ref", "-d", std::string(kBranchPrefix) + name, from.repository->commit});
+    return Failure(root.error());
+  }
+  return CheckOut(*root, environment, untrusted);
 }
 
 Result<Worktree> Reopen(const Worktree& from, std::string_view branch,
                         const Environment& environment, const std::vector<Path>& untrusted) {
+  const Repository& repository = *from.repository;
   const std::string ref = fmt::format("{}{}", kBranchPrefix, branch);
-  Tree common = CORDON_TRY(Tree::At(from.repository->common_directory));
+  Tree common = CORDON_TRY(Tree::At(repository.common_directory));
   if (CORDON_TRY(ReadRef(common, ref)).empty()) return Create(from, branch, environment, untrusted);
-  const Maker maker(from, branch, environment, untrusted);
-  return maker.CheckOut(CORDON_TRY(maker.RegisterAgain(ref)));
+
+  if (const std::optional<Path> old = PlaceOf(repository, ref)) {
+    if (old->parent_path() != WorktreesDirectoryOf(repository)) {
+      return Fail("{} is checked out in {}; switch that to another branch", branch, *old);
+    }
+    if (::access(old->c_str(), F_OK) == 0) return CheckOut(*old, environment, untrusted);
+    const Fd turn = CORDON_TRY(TakeWorktreeTurn(repository));
+    CORDON_TRY(UserGitIn(from, environment, untrusted).Run({"worktree", "remove", *old}));
+  }
+  return CheckOut(CORDON_TRY(Register(repository, std::string(branch), environment)), environment,
+                  untrusted);
 }
 
 Result<Branches> BranchesOf(const Repository& repository) {

@@ -65,7 +65,13 @@ Result<std::vector<Move>> Delivery::MoveRefs() {
   constexpr int kAttempts = 2;
   MoveFacts facts{checkout(), work_,    real_,
                   history_,   commits_, fmt::format("{}{}/", kKeptPrefix, site_.run.id)};
+  // Other worktrees, of which there may be thousands, have no bearing on the worker's own branch.
+  const bool strays =
+      work_.head != checkout().head || std::ranges::any_of(work_.refs, [&](const auto& ref) {
+        return !work_.launch_refs.contains(ref.first);
+      });
   for (int attempt = 1;; ++attempt) {
+    if (strays) real_.busy = repository_.ReadBusyBranches();
     std::vector<Move> moves = PlanMoves(facts);
     const Status moved = TryMoves(moves);
     if (moved) return moves;

@@ -6,8 +6,14 @@ namespace cordon::worktree {
 namespace {
 
 // The commits that are the user's own. What earlier workers left under refs/cordon is not.
-Result<ObjectIds> UserCommits(const Quarantine& quarantine, const Work& work,
-                              const RealState& real) {
+Result<ObjectIds> UserCommits(const Quarantine& quarantine, const Work& work, const RealState& real,
+                              const ObjectIds& tips) {
+  // Git reads every commit that it is to stop at. Where the worker only built on the commit that it
+  // was given, that one serves for them all. If the staged files lie about it, a commit of the
+  // user's is judged as the worker's, and never the reverse.
+  const std::string& launch = quarantine.checkout().commit;
+  if (!launch.empty() && quarantine.AreAllNew(tips, {launch})) return ObjectIds{launch};
+
   ObjectIds ids;
   for (const Refs* refs : {&work.launch_refs, &real.refs}) {
     for (const auto& [name, value] : *refs) {
@@ -59,7 +65,6 @@ Result<Delivery> Delivery::Prepare(const LandingSite& site, std::size_t number, 
 }
 
 Status Delivery::Import(std::size_t number, Tree& view, const ObjectIds& named) {
-  const ObjectIds users = CORDON_TRY(UserCommits(quarantine_, work_, real_));
   CORDON_TRY(quarantine_.Stage(view));
   if (!work_.index) {
     staged_.emplace();
@@ -73,6 +78,7 @@ Status Delivery::Import(std::size_t number, Tree& view, const ObjectIds& named) 
 
   ObjectIds tips = TipsOf(work_);
   tips.merge(CORDON_TRY(quarantine_.ClaimedCommits(named)));
+  const ObjectIds users = CORDON_TRY(UserCommits(quarantine_, work_, real_, tips));
   CORDON_TRY(ImportWhatIsSound(tips, users));
   commits_ = CORDON_TRY(quarantine_.CommitsOf(tips));
   ObjectIds tip_commits;

@@ -11,7 +11,12 @@ Path MainCheckoutOf(const Repository& repository) {
 }
 
 Path WorktreesDirectoryOf(const Repository& repository) {
-  return MainCheckoutOf(repository) += ".worktrees";
+  Path directory = MainCheckoutOf(repository) += ".worktrees";
+  // It may be a link to a larger disk.
+  std::error_code absent;
+  return std::filesystem::is_symlink(directory, absent)
+             ? std::filesystem::weakly_canonical(directory, absent)
+             : directory;
 }
 
 Result<Fd> TakeWorktreeTurn(const Repository& repository) {

@@ -2,7 +2,7 @@
 
 #include "cordon/worktree/worktree.h"
 
-// Where the worktrees that Cordon makes are kept, and how it takes turns to list or change them.
+// Where the worktrees that Cordon makes are kept, and how it takes turns to change them.
 namespace cordon::worktree {
 
 // For a bare repository, the repository itself.
@@ -11,7 +11,7 @@ Path MainCheckoutOf(const Repository& repository);
 // Beside the main checkout, so that the tools that search it do not come upon a second copy.
 Path WorktreesDirectoryOf(const Repository& repository);
 
-// `git worktree` fails on the half-made entry of another that runs beside it.
+// For adding or removing one. `git worktree` fails on an entry that is half gone.
 Result<Fd> TakeWorktreeTurn(const Repository& repository);
 
 }  // namespace cordon::worktree

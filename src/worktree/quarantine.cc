@@ -3,7 +3,9 @@
 #include <endian.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <charconv>
+#include <ranges>
 
 #include "config.h"
 #include "cordon/base/text.h"
@@ -123,6 +125,17 @@ Result<std::map<std::string, std::string>> Quarantine::CommitsOf(const ObjectIds
     if (IsObjectId(words.front())) commits.emplace(words.back(), words.front());
   }
   return commits;
+}
+
+bool Quarantine::AreAllNew(const ObjectIds& tips, const ObjectIds& known) const {
+  constexpr std::size_t kMany = 1000;
+  const auto listed = StagedGit().Run({"rev-list", fmt::format("--max-count={}", kMany), "--stdin"},
+                                      {.input = RevisionLines(tips, known)});
+  if (!listed) return false;
+  ObjectIds commits = known;
+  for (const std::string_view id : RecordsOf(*listed, '\n')) commits.emplace(id);
+  const auto present = CommitsOf(commits);
+  return commits.size() < kMany && present && std::ranges::equal(std::views::keys(*present), known);
 }
 
 Result<ObjectIds> Quarantine::ClaimedCommits(const ObjectIds& ids) const {

@@ -45,6 +45,9 @@ class Quarantine {
   Result<std::map<std::string, std::string>> CommitsOf(const ObjectIds& ids) const;
   // Those ids that name a commit, here or among the staged files.
   Result<ObjectIds> ClaimedCommits(const ObjectIds& ids) const;
+  // Whether the repository has `known`, and none of the commits between those and `tips`, going by
+  // the staged files. False if there are many, or if git cannot tell.
+  bool AreAllNew(const ObjectIds& tips, const ObjectIds& known) const;
   // Each line is a commit, and may go on with what to take for its parents. With several, only
   // what differs from all of them counts. A rename is two edits.
   Result<Edits> Compare(std::string_view lines) const;

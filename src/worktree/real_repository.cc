@@ -59,19 +59,19 @@ Result<RealRepository> RealRepository::At(const Manifest& manifest, std::size_t 
 }
 
 Result<RealState> RealRepository::Read() const {
-  RealState state{.refs = CORDON_TRY(ReadRealRefs(*checkout_))};
+  Tree own = CORDON_TRY(Tree::At(checkout_->git_directory));
+  return RealState{.refs = CORDON_TRY(ReadRealRefs(*checkout_)), .head = ReadRefFile(own, "HEAD")};
+}
+
+std::set<std::string> RealRepository::ReadBusyBranches() const {
+  std::set<std::string> busy;
   for (const Path& path : GitDirectoriesOf(checkout_->common_directory)) {
     auto directory = Tree::At(path);
-    if (!directory) continue;
+    if (!directory || path == checkout_->git_directory) continue;
     const std::string head = ReadRefFile(*directory, "HEAD");
-    if (path == checkout_->git_directory) {
-      state.head = head;
-    } else {
-      state.busy.insert(IsObjectId(head) ? BranchBeingRebased(*directory)
-                                         : std::string(TargetOf(head)));
-    }
+    busy.insert(IsObjectId(head) ? BranchBeingRebased(*directory) : std::string(TargetOf(head)));
   }
-  return state;
+  return busy;
 }
 
 Status RealRepository::UpdateRefs(const std::string& commands, const std::string& reason) const {

@@ -18,7 +18,9 @@ class RealRepository {
 
   const Git& git() const { return git_; }
 
+  // Leaves `busy` empty.
   Result<RealState> Read() const;
+  std::set<std::string> ReadBusyBranches() const;
 
   // Each of these two changes all of its refs or none.
   Status Keep(const std::vector<Move>& moves, const std::string& reason) const;
