@@ -13,17 +13,6 @@
 namespace cordon::cli {
 namespace {
 
-Result<double> ParseDollars(std::string_view option, std::string_view text) {
-  const std::string_view number = text.substr(text.starts_with('$') ? 1 : 0);
-  const char* const last = std::to_address(number.end());
-  double dollars = 0;
-  const auto [end, error] = std::from_chars(std::to_address(number.begin()), last, dollars);
-  if (error != std::errc() || end != last || !std::isfinite(dollars)) {
-    return Fail("{}: \"{}\" is not an amount of dollars such as 5 or 0.50", option, text);
-  }
-  return dollars;
-}
-
 // Nobody asked for a new worktree, so one is made only if it is as good as the checkout.
 Result<supervisor::RunPlan> LeaveCheckout(supervisor::RunPlan plan, const std::string& branch) {
   const worktree::Worktree checkout = plan.view.worktree;
@@ -40,6 +29,17 @@ Result<supervisor::RunPlan> LeaveCheckout(supervisor::RunPlan plan, const std::s
 }
 
 }  // namespace
+
+Result<double> ParseDollars(std::string_view option, std::string_view text) {
+  const std::string_view number = text.substr(text.starts_with('$') ? 1 : 0);
+  const char* const last = std::to_address(number.end());
+  double dollars = 0;
+  const auto [end, error] = std::from_chars(std::to_address(number.begin()), last, dollars);
+  if (error != std::errc() || end != last || !std::isfinite(dollars)) {
+    return Fail("{}: \"{}\" is not an amount of dollars such as 5 or 0.50", option, text);
+  }
+  return dollars;
+}
 
 LaunchOptions::LaunchOptions(Arguments& arguments, const std::string& profile_help) {
   arguments.Option("-p,--profile", "PROFILE", profiles_,

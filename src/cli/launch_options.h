@@ -38,6 +38,9 @@ class LaunchOptions {
   std::vector<std::string> daily_budgets_;
 };
 
+// `option` names where the text came from.
+Result<double> ParseDollars(std::string_view option, std::string_view text);
+
 void PrintSummary(const journal::RunDigest& digest, const Environment& environment);
 
 }  // namespace cordon::cli

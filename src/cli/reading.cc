@@ -5,6 +5,7 @@
 #include "cordon/base/log.h"
 #include "cordon/base/units.h"
 #include "cordon/journal/transfer.h"
+#include "cordon/journal/tree.h"
 
 namespace cordon::cli {
 namespace {
@@ -33,7 +34,7 @@ Result<journal::Verification> VerifyRun(const FoundRun& found,
   const bool foreign = !key && journal::IsImported(found.run);
   if (!key) key = CORDON_TRY(journal::KeyOf(found.run, found.state));
   journal::Verification checked =
-      CORDON_TRY(journal::Verify(found.run.journal(), key, found.run.id));
+      CORDON_TRY(journal::VerifyTree(found.run.journal(), key, found.run.id));
   if (foreign) checked.message += " It was imported, and the key is the one that it came in under.";
   return checked;
 }

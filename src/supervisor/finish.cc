@@ -3,9 +3,14 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <functional>
+
 #include "cordon/base/log.h"
+#include "cordon/journal/query.h"
 #include "cordon/journal/writer.h"
 #include "cordon/supervisor/exit_status.h"
+#include "cordon/supervisor/parent.h"
 #include "cordon/worktree/land.h"
 #include "staging.h"
 #include "steering_server.h"
@@ -25,6 +30,10 @@ bool IsEventful(const journal::Ending& ending, const Json& sealed, const journal
   return ending.outcome == journal::Outcome::kStopped ||
          IntegerMember(Member(sealed, "totals"), "denials") > 0 || !landed.kept.empty() ||
          !landed.set_aside.empty() || !landed.error.empty();
+}
+
+bool IsParentRun(const journal::LiveRun& live) {
+  return journal::IsParent(journal::ListRun(live.run).started);
 }
 
 }  // namespace
@@ -72,7 +81,10 @@ Status FinishAbandonedRuns(const journal::StateDirectory& state, const Environme
     return FailErrno("cannot lock {}", state.path());
   }
   Status status;
-  for (const journal::LiveRun& live : state.ClaimAbandoned()) {
+  std::vector<journal::LiveRun> abandoned = state.ClaimAbandoned();
+  // A parent seals its children, so they go first.
+  std::ranges::stable_partition(abandoned, std::not_fn(IsParentRun));
+  for (const journal::LiveRun& live : abandoned) {
     // A run that could not be sealed is tried again and again, but never under a later worker.
     const auto locks = worktree::LockForLanding(live.run);
     if (!locks && locks.error().code == EWOULDBLOCK) continue;
@@ -82,7 +94,10 @@ Status FinishAbandonedRuns(const journal::StateDirectory& state, const Environme
                              .detail = "the machine restarted during the run"}
             : journal::Cause{.code = journal::CauseCode::kSupervisorLost,
                              .detail = "neither the supervisor nor the keeper ended the run"};
-    const Result<Conclusion> sealed = Finish(state, live, {.cause = cause}, environment);
+    const Status sealed =
+        IsParentRun(live)
+            ? FinishParent(state, live, cause)
+            : Finish(state, live, {.cause = cause}, environment).map([](const Conclusion&) {});
     if (sealed) {
       log::Info("closed run {}: {}", live.run.id, cause.detail);
     } else {

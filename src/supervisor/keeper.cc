@@ -58,6 +58,7 @@ journal::Ending AwaitEnding(int channel, const Keeper::Charge& charge) {
 Status KeepOnlyOwnDescriptors(int channel, const Keeper::Charge& charge) {
   std::vector<int> own = {channel, charge.sandbox, charge.live.lock.get()};
   for (const Fd& lock : charge.worktree_locks) own.push_back(lock.get());
+  own.insert(own.end(), charge.tethers.begin(), charge.tethers.end());
   return CloseOthers(std::move(own));
 }
 

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,7 @@ class Keeper {
     const std::vector<std::string>& secrets;
     const Environment& environment;
     const std::vector<Path>& untrusted;
+    std::span<const int> tethers;
   };
 
   // Forks, so the caller must have no threads.

@@ -29,6 +29,14 @@ journal::RunStarted Opening(const RunPlan& plan) {
           .argv = plan.sandbox.argv};
 }
 
+journal::Record OpeningRecord(const RunPlan& plan) {
+  journal::Record record = journal::ToRecord(Opening(plan));
+  if (const std::optional<Lineage>& lineage = plan.request.lineage) {
+    record.fields["parent"] = {{"run", lineage->parent}, {"task", lineage->task}};
+  }
+  return record;
+}
+
 // Brings up what a session needs, in the order that the kernel and the clock demand. Whatever
 // fails is recorded as a failed control, and then the worker never starts.
 class Launcher {
@@ -136,12 +144,13 @@ class Launcher {
 
 }  // namespace
 
-Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress) {
+Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress,
+                             std::span<const int> tethers) {
   Fd signals = CORDON_TRY(HoldSignals());
   std::vector<Fd> worktree_locks = CORDON_TRY(worktree::LockView(plan.view));
   journal::LiveRun live = CORDON_TRY(plan.state.Begin(plan.run));
   journal::Writer writer = CORDON_TRY(journal::Writer::Create(plan.run, plan.secrets));
-  CORDON_TRY(writer.Append(journal::ToRecord(Opening(plan))));
+  CORDON_TRY(writer.Append(OpeningRecord(plan)));
 
   Launcher launcher(plan, writer);
   Keeper keeper = CORDON_TRY(Keeper::Start({.state = plan.state,
@@ -152,7 +161,8 @@ Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress) {
                                             .notify = plan.profile.ask.notify,
                                             .secrets = plan.secrets,
                                             .environment = plan.request.environment,
-                                            .untrusted = plan.untrusted}));
+                                            .untrusted = plan.untrusted,
+                                            .tethers = tethers}));
   return keeper.Finish(launcher.Run(keeper, std::move(signals), progress));
 }
 

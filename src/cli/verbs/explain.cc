@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "cordon/journal/tree.h"
 #include "output.h"
 #include "reading.h"
 #include "verb.h"
@@ -37,7 +38,11 @@ Result<int> RunExplain(Arguments& arguments, const Environment& environment) {
     const journal::Explanation explanation = CORDON_TRY(journal::ExplainRecord(file, seq));
     json ? PrintJsonLine(ToJson(explanation)) : Print(ToText(explanation, color));
   } else if (json) {
-    PrintJsonLine(journal::ResultJson(CORDON_TRY(journal::DigestRun(file))));
+    Json result = journal::ResultJson(CORDON_TRY(journal::DigestRun(file)));
+    for (const auto& task : journal::Summarize(CORDON_TRY(journal::ReadTree(file)).children)) {
+      result["tasks"].push_back(ToJson(task));
+    }
+    PrintJsonLine(result);
   } else {
     Print(CORDON_TRY(journal::ExplainRun(file, color)));
   }

@@ -2,6 +2,7 @@
 
 #include "cordon/base/text.h"
 #include "cordon/journal/transfer.h"
+#include "cordon/journal/tree.h"
 #include "output.h"
 #include "reading.h"
 #include "verb.h"
@@ -21,7 +22,7 @@ Result<journal::Verification> VerifyNamed(const std::string& name,
   }
   if (!key)
     key = CORDON_TRY(OwnPublicKey(CORDON_TRY(journal::StateDirectory::Locate(environment))));
-  return journal::Verify(name, key);
+  return journal::VerifyTree(name, key);
 }
 
 Result<int> RunVerify(Arguments& arguments, const Environment& environment) {
