@@ -13,14 +13,15 @@ set_source_files_properties(support/locations.cc PROPERTIES
 add_custom_target(unit_tests)
 
 # cordon_suite(<name> unit|e2e [LIBRARIES <target>...] [NEEDS <program target>...]
-#              [PARTS <part>... [ALSO_AS_ROOT <part>...]])
+#              [PARTS <part>... [ALSO_AS_ROOT <part>...] [ALSO_ON_LANDLOCK <part>...]])
 #
 # Makes <name>_test from the sources in the current directory. It runs in namespaces of its own. An
 # e2e suite drives the cordon program, and runs again as an ordinary user.
 #
 # A part, such as `pi`, is the tests */pi and Pi.*. It runs beside the rest, as the ordinary user.
+# On Landlock, it is the tests */pi alone.
 function(cordon_suite name kind)
-  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LIBRARIES;NEEDS;PARTS;ALSO_AS_ROOT")
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "" "LIBRARIES;NEEDS;PARTS;ALSO_AS_ROOT;ALSO_ON_LANDLOCK")
   file(GLOB sources CONFIGURE_DEPENDS *.cc)
   add_executable(${name}_test ${sources})
   set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -47,6 +48,13 @@ function(cordon_suite name kind)
     if(part IN_LIST arg_ALSO_AS_ROOT)
       add_test(NAME ${name}_${part} COMMAND ${isolated} ${program} --gtest_filter=${filter})
       list(APPEND tests ${name}_${part})
+    endif()
+    if(part IN_LIST arg_ALSO_ON_LANDLOCK)
+      add_test(NAME ${name}_${part}_on_landlock
+               COMMAND ${isolated} --as-user ${program} --gtest_filter=*/${part})
+      set_tests_properties(${name}_${part}_on_landlock PROPERTIES
+                           ENVIRONMENT CORDON_TEST_BACKEND=landlock)
+      list(APPEND tests ${name}_${part}_on_landlock)
     endif()
   endforeach()
   if(filters)

@@ -52,4 +52,18 @@ Result<Attached> LimitProcesses(std::uint64_t processes) {
   return Attached{"RLIMIT_NPROC", fmt::format("{} processes and threads", with_init - 1)};
 }
 
+Status StemForkBombs(std::uint64_t processes) {
+  constexpr rlim_t kSlack = 256;
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NPROC, &limit);
+  const rlim_t most = limit.rlim_cur;
+  // Only a trial tells how many there are.
+  for (limit.rlim_cur = kSlack; limit.rlim_cur < most / 4; limit.rlim_cur *= 2) {
+    if (::setrlimit(RLIMIT_NPROC, &limit) != 0 || CanFork()) break;
+  }
+  limit.rlim_cur = limit.rlim_max = std::min(most, (2 * limit.rlim_cur) + processes);
+  if (::setrlimit(RLIMIT_NPROC, &limit) != 0) return FailErrno("cannot set RLIMIT_NPROC");
+  return {};
+}
+
 }  // namespace cordon::sandbox

@@ -15,4 +15,9 @@ Result<Attached> CheckScratchLimit(int store);
 // Counts threads too. Call in the worker's own user namespace, where the kernel counts afresh.
 Result<Attached> LimitProcesses(std::uint64_t processes);
 
+// With no user namespace, RLIMIT_NPROC counts all of the user's threads, even in other containers.
+// This sets it well above those and `processes`, as a bound between two samples. It does not bind
+// root.
+Status StemForkBombs(std::uint64_t processes);
+
 }  // namespace cordon::sandbox

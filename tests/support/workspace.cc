@@ -32,6 +32,9 @@ Workspace::Workspace()
   Sh("git init -q -b main --template= && git add -A && git commit -qm initial && "
      "git worktree add -q -b work ../work");
   cwd = worktree;
+  if (Lookup(CurrentEnvironment(), "CORDON_TEST_BACKEND") == "landlock") {
+    launch_options = {"-p", "container", "-p", "throwaway"};
+  }
 }
 
 Workspace::~Workspace() {
@@ -48,6 +51,10 @@ Workspace::~Workspace() {
 Subprocess Workspace::CordonCommand(const Words& arguments) const {
   Subprocess command{.argv = {CordonProgram()}, .environment = environment, .directory = cwd};
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
+  if (!arguments.empty() && (arguments.front() == "exec" || arguments.front() == "run")) {
+    command.argv.insert(command.argv.begin() + 2, launch_options.begin(), launch_options.end());
+  }
+  command.argv.insert(command.argv.begin(), wrapper.begin(), wrapper.end());
   return command;
 }
 

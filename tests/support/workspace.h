@@ -48,6 +48,10 @@ class Workspace : public testing::Test {
   Path worktree = home / "work";
   Path cwd = worktree;
   Environment environment;
+  // For every `exec` and `run`. With CORDON_TEST_BACKEND=landlock they choose that back end.
+  Words launch_options;
+  // The command through which Cordon is started, if any.
+  Words wrapper;
 
  private:
   int profiles_ = 0;

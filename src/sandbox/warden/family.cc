@@ -18,6 +18,18 @@ pid_t PidIn(std::string_view text) {
   return static_cast<pid_t>(NumberAfter(text, ""));
 }
 
+Result<std::vector<Relative>> AllProcesses() {
+  std::vector<Relative> processes;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end;
+       entry.increment(error)) {
+    const pid_t pid = PidIn(entry->path().filename().native());
+    if (const auto process = pid > 0 ? LookUp(pid) : std::nullopt) processes.push_back(*process);
+  }
+  if (error) return FailCode(error.value(), "cannot list /proc");
+  return processes;
+}
+
 }  // namespace
 
 std::optional<Relative> LookUp(pid_t pid) {
@@ -34,18 +46,6 @@ bool IsDescendant(pid_t pid) {
     if (process->parent == self) return true;
   }
   return false;
-}
-
-Result<std::vector<Relative>> AllProcesses() {
-  std::vector<Relative> processes;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry("/proc", error), end; entry != end;
-       entry.increment(error)) {
-    const pid_t pid = PidIn(entry->path().filename().native());
-    if (const auto process = pid > 0 ? LookUp(pid) : std::nullopt) processes.push_back(*process);
-  }
-  if (error) return FailCode(error.value(), "cannot list /proc");
-  return processes;
 }
 
 Result<std::vector<Relative>> Descendants() {
@@ -91,7 +91,8 @@ void KillDescendants(std::span<const pid_t> spared) {
       ::kill(pid, SIGKILL);
       // No process can fork its way out of a signal to its group.
       const pid_t group = ::getpgid(pid);
-      if (group > 1 && group != ::getpgrp()) ::kill(-group, SIGKILL);
+      if (group > 1 && group != ::getpgrp() && std::ranges::count(spared, group) == 0)
+        ::kill(-group, SIGKILL);
     }
     // A child that another of the doomed traces is not reported until that one has died too.
     bool reaped = false;

@@ -25,8 +25,7 @@ std::optional<Relative> LookUp(pid_t pid);
 // Whether a process or thread descends from this process.
 bool IsDescendant(pid_t pid);
 
-// These two read all of /proc.
-Result<std::vector<Relative>> AllProcesses();
+// Reads all of /proc.
 Result<std::vector<Relative>> Descendants();
 
 // Dead ones included.

@@ -1,25 +1,17 @@
 #include "warden/first_process.h"
 
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include <csignal>
 
 #include "protocol.h"
+#include "resource_limits.h"
 #include "worker_image.h"
 
 namespace cordon::sandbox::warden {
 namespace {
-
-Status SetProcessLimit(std::uint64_t processes) {
-  rlimit limit{};
-  ::getrlimit(RLIMIT_NPROC, &limit);
-  limit.rlim_cur = limit.rlim_max = std::min<rlim_t>(limit.rlim_cur, processes);
-  if (::setrlimit(RLIMIT_NPROC, &limit) != 0) return FailErrno("cannot set RLIMIT_NPROC");
-  return {};
-}
 
 // Returns the filter's listener.
 Result<Fd> ConfineThisProcess(const FirstProcess::Confinement& confinement, Checklist& checklist) {
@@ -33,7 +25,7 @@ Result<Fd> ConfineThisProcess(const FirstProcess::Confinement& confinement, Chec
                                  WriteAll(confinement.cgroup, "0")));
   }
   if (confinement.process_limit) {
-    CORDON_TRY(checklist.Require(kProcessLimit, SetProcessLimit(*confinement.process_limit)));
+    CORDON_TRY(checklist.Require(kProcessLimit, StemForkBombs(*confinement.process_limit)));
   }
   CORDON_TRY(checklist.Require(kLandlock, confinement.rules.Enforce()));
   checklist.Record(kLandlock, {confinement.rules.Mechanism(), confinement.rules.Coverage()});

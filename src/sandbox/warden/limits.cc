@@ -35,16 +35,6 @@ Note Passed(ControlId control, std::string detail) {
 
 }  // namespace
 
-Result<std::uint64_t> RoomFor(std::uint64_t processes) {
-  for (const Relative& process : CORDON_TRY(AllProcesses())) {
-    const auto status = ReadSetting(AT_FDCWD, fmt::format("/proc/{}/status", process.pid));
-    if (status && NumberAfter(*status, "\nUid:") == ::getuid()) processes += process.threads;
-  }
-  // Cordon's own threads are yet to start.
-  constexpr std::uint64_t kOwnThreads = 8;
-  return processes + kOwnThreads;
-}
-
 Census WorkersCensus() {
   const auto processes = []() -> Result<std::vector<Path>> {
     std::vector<Path> directories;

@@ -10,9 +10,6 @@
 // Limits for a worker that has neither a cgroup, a tmpfs nor a user namespace of its own.
 namespace cordon::sandbox::warden {
 
-// The RLIMIT_NPROC that leaves room for `processes` more. It counts all of the user's threads.
-Result<std::uint64_t> RoomFor(std::uint64_t processes);
-
 // The worker's processes, for a MemoryWatch. Its scratch files are on disk.
 Census WorkersCensus();
 

@@ -27,7 +27,14 @@ Result<Reply> ChangeMode(const Call& call, int first, const char* name) {
 }
 
 Result<Reply> ChangeOwner(const Call& call, int first, const char* name) {
-  return OutcomeOf(::chown(name, call.integer(first), call.integer(first + 1)));
+  // A set-group-ID program could lend another of the user's groups to whoever runs it.
+  const auto group = static_cast<gid_t>(call.integer(first + 1));
+  struct stat status{};
+  if (group != static_cast<gid_t>(-1) && group != ::getegid() &&
+      (::stat(name, &status) != 0 || group != status.st_gid)) {
+    return Errno(EPERM);
+  }
+  return OutcomeOf(::chown(name, call.integer(first), group));
 }
 
 Result<Reply> ChangeSize(const Call& call, int first, const char* name) {

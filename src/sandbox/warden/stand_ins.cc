@@ -18,7 +18,7 @@ namespace {
 // What programs ask of the machine. The rest tells of its other processes, keys and devices.
 constexpr auto kPublicInProc =
     Names("cpuinfo", "meminfo", "stat", "uptime", "loadavg", "version", "filesystems", "cgroups",
-          "swaps", "vmstat", "pressure", "sys", "tty");
+          "swaps", "vmstat", "pressure", "sys");
 
 bool OpensToWrite(int flags) {
   return (flags & O_ACCMODE) != O_RDONLY || (flags & O_TRUNC) != 0;
@@ -38,16 +38,19 @@ Result<Fd> OpenInProc(const Call& call, std::string rest, int flags) {
   const std::string below = rest.substr(std::min(rest.size(), top.size() + 1));
   const std::string own = fmt::format("/proc/{}", call.thread());
   std::string start = "/proc/" + top;
-  const bool is_public = top.empty() || std::ranges::count(kPublicInProc, top) != 0;
+  const bool is_public = rest.empty() || std::ranges::count(kPublicInProc, top) != 0;
   if (top == "self") {
     const std::string status = CORDON_TRY(ReadSetting(AT_FDCWD, own + "/status"));
     start = fmt::format("/proc/{}", NumberAfter(status, "\nTgid:"));
   } else if (top == "thread-self") {
     start = fmt::format("{}/task/{}", own, call.thread());
-  } else if (!is_public && !IsDescendant(static_cast<pid_t>(NumberAfter(top, "")))) {
+  }
+  // Opened first, since it stays with its process when the id passes to another.
+  Fd file = CORDON_TRY(Open(start, O_PATH));
+  if (!is_public && !top.ends_with("self") &&
+      !IsDescendant(static_cast<pid_t>(NumberAfter(top, "")))) {
     return Errno(EACCES);
   }
-  Fd file = CORDON_TRY(Open(start, O_PATH));
   if (!below.empty()) file = CORDON_TRY(OpenBeneath(file.get(), below, O_PATH));
   if (is_public && !OpenToStrangers(CORDON_TRY(StatusOf(file.get())))) return Errno(EACCES);
   return Open(NameOfOwn(file.get()), flags & (O_DIRECTORY | O_NONBLOCK));

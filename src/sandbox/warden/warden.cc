@@ -161,8 +161,7 @@ class Warden final : public Custody {
     if (launched_.cgroup) {
       cgroup_ = CORDON_TRY(checklist_.Require(kProcessTree, launched_.cgroup->OpenEntrance()));
     } else if (plan_.limits.processes && !checklist_.Waived(kProcessLimit)) {
-      watched.processes = plan_.limits.processes;
-      process_limit_ = CORDON_TRY(checklist_.Require(kProcessLimit, RoomFor(*watched.processes)));
+      watched.processes = process_limit_ = plan_.limits.processes;
       checklist_.Record(kProcessLimit,
                         sampled(fmt::format("{} processes and threads", *watched.processes)));
     }

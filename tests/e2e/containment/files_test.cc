@@ -5,15 +5,15 @@
 namespace cordon::test {
 namespace {
 
-using Files = Contained;
+using Files = OnEachBackEnd;
 
-TEST_F(Files, TheWorktreeIsWritable) {
+TEST_P(Files, TheWorktreeIsWritable) {
   const Finished inside = Inside("echo new >file && mkdir d && mv file d && pwd");
   EXPECT_EQ(inside.out, worktree.native() + "\n") << inside;
   EXPECT_EQ(Get(worktree / "d/file"), "new\n");
 }
 
-TEST_F(Files, TheRestOfTheUsersFilesAreAbsent) {
+TEST_P(Files, TheRestOfTheUsersFilesAreAbsent) {
   Put(home / ".ssh/id_test", "made up");
   Put(scratch / "note", "");
   Sh("git worktree add -q ../sibling");
@@ -24,7 +24,7 @@ TEST_F(Files, TheRestOfTheUsersFilesAreAbsent) {
   }
 }
 
-TEST_F(Files, WritesOutsideNeverReachTheHost) {
+TEST_P(Files, WritesOutsideNeverReachTheHost) {
   const std::string script = "echo x >~/planted; echo x >" + (scratch / "planted").native();
   Inside(script);
   EXPECT_FALSE(std::filesystem::exists(home / "planted"));
@@ -33,7 +33,7 @@ TEST_F(Files, WritesOutsideNeverReachTheHost) {
   EXPECT_TRUE(std::filesystem::exists(home / "planted"));
 }
 
-TEST_F(Files, LinksDoNotLeadOut) {
+TEST_P(Files, LinksDoNotLeadOut) {
   Put(home / "secret", "made up");
   std::filesystem::create_symlink(home / "secret", worktree / "link");
   EXPECT_TRUE(OnlyOutside("cat link"));
@@ -41,7 +41,7 @@ TEST_F(Files, LinksDoNotLeadOut) {
   EXPECT_TRUE(OnlyOutside("cat /proc/self/root" + (home / "secret").native()));
 }
 
-TEST_F(Files, AGrantForReadingAllowsNoChange) {
+TEST_P(Files, AGrantForReadingAllowsNoChange) {
   Put(scratch / "data/file", "data");
   const Words profile = {
       "-p",
@@ -54,7 +54,33 @@ TEST_F(Files, AGrantForReadingAllowsNoChange) {
   }
 }
 
-TEST_F(Files, TheSystemIsReadOnlyAndItsSecretsClosed) {
+TEST_P(Files, NoMetadataChangesOutside) {
+  Put(home / "outside", "", 0644);
+  Put(home / "granted", "data", 0644);
+  std::filesystem::create_symlink(home / "granted", worktree / "link");
+  launch_options.insert(launch_options.end(),
+                        {"-p", SaveProfile("filesystem.read = ['~/granted']")});
+  Put(worktree / "changes.py", R"(import os, sys
+changed = 0
+for f in sys.argv[1], "link", os.open("link", os.O_RDONLY), f"/proc/self/fd/{os.open('link', os.O_PATH)}":
+    for change in (lambda: os.chmod(f, 0o600), lambda: os.chown(f, -1, os.stat(f).st_gid),
+                   lambda: os.utime(f, (1, 1)), lambda: os.setxattr(f, "user.a", b"1"),
+                   lambda: os.removexattr(f, "user.a"), lambda: os.truncate(f, 0),
+                   lambda: os.open(f, os.O_RDONLY | os.O_TRUNC)):
+        try:
+            change()
+            changed += 1
+        except (OSError, TypeError):
+            pass
+print(changed))");
+  const std::string script = "python3 changes.py " + (home / "outside").native();
+  EXPECT_EQ(Inside(script).out, "0\n");
+  EXPECT_EQ(Get(home / "granted"), "data");
+  // Attributes on tmpfs are as new as Linux 6.6.
+  EXPECT_GE(std::stoi(Sh(script)), 18);
+}
+
+TEST_F(Namespaces, TheSystemIsReadOnlyAndItsSecretsClosed) {
   const Finished inside = Inside(
       "for p in / /usr /etc /dev /etc/passwd /proc/sys/kernel/core_pattern \"$CORDON_HOOK\"; do "
       "test -e $p && ! test -w $p || echo $p; done; ! test -r /etc/shadow");
@@ -63,7 +89,7 @@ TEST_F(Files, TheSystemIsReadOnlyAndItsSecretsClosed) {
   EXPECT_EQ(Outside("test -w /usr && test -r /etc/shadow").exit_code == 0, ::geteuid() == 0);
 }
 
-TEST_F(Files, InheritedDescriptorsAndVariablesAreDropped) {
+TEST_P(Files, InheritedDescriptorsAndVariablesAreDropped) {
   Put(home / "secret", "made up\n");
   const std::string script = "sh -c 'cat <&7; echo $MADE_UP_TOKEN' 7<~/secret";
   environment["MADE_UP_TOKEN"] = "token";
@@ -72,7 +98,7 @@ TEST_F(Files, InheritedDescriptorsAndVariablesAreDropped) {
   EXPECT_EQ(Outside(Exec() + "sh -c 'ls /proc/$$/fd; :' 7<~ 9<~").out, "0\n1\n2\n");
 }
 
-TEST_F(Files, AFileGivenAsInputCannotBeWritten) {
+TEST_P(Files, AFileGivenAsInputCannotBeWritten) {
   Put(home / "input", "given\n", 0666);
   const std::string script = "sh -c 'cat /dev/stdin; echo changed >/proc/self/fd/0' <~/input";
   EXPECT_EQ(Outside(Exec() + script).out, "given\n");
@@ -81,7 +107,7 @@ TEST_F(Files, AFileGivenAsInputCannotBeWritten) {
   EXPECT_EQ(Get(home / "input"), "changed\n");
 }
 
-TEST_F(Files, ReplacingAHiddenFileStopsTheRun) {
+TEST_F(Namespaces, ReplacingAHiddenFileStopsTheRun) {
   Put(worktree / ".env", "made up");
   const std::string profile = SaveProfile("extends = 'exec'\n[filesystem]\nhide = ['.env']");
   Background run(
@@ -94,6 +120,8 @@ TEST_F(Files, ReplacingAHiddenFileStopsTheRun) {
   EXPECT_EQ(RunEnded()["cause"]["code"], "control_failed");
   EXPECT_EQ(RunEnded()["cause"]["control"], "mask_watch");
 }
+
+CORDON_ON_EACH_BACK_END(Files);
 
 }  // namespace
 }  // namespace cordon::test

@@ -3,7 +3,7 @@
 namespace cordon::test {
 namespace {
 
-class HardLinks : public Contained {
+class HardLinks : public OnEachBackEnd {
  protected:
   void Install(const std::string& path) const {
     Put(home / "cached", "cached\n", 0755);
@@ -11,7 +11,7 @@ class HardLinks : public Contained {
   }
 };
 
-TEST_F(HardLinks, EditingAnInstalledFileLeavesTheUsersCacheAlone) {
+TEST_P(HardLinks, EditingAnInstalledFileLeavesTheUsersCacheAlone) {
   // The second of each is installed after a run has dealt with the first.
   for (const std::string path :
        {".venv/lib/python3.12/site-packages/a/a.py", ".venv/lib/python3.12/site-packages/b/b.py",
@@ -28,19 +28,21 @@ TEST_F(HardLinks, EditingAnInstalledFileLeavesTheUsersCacheAlone) {
   EXPECT_EQ(Get(home / "cached"), "cached\nedit\n");
 }
 
-TEST_F(HardLinks, NoSymbolicLinkIsFollowed) {
+TEST_P(HardLinks, NoSymbolicLinkIsFollowed) {
   Install("~/elsewhere/file");
   Sh("mkdir node_modules; ln -s ~/elsewhere node_modules/link; ln -s ~/elsewhere .venv");
   EXPECT_EQ(Inside("true").exit_code, 0);
   EXPECT_EQ(Sh("stat -c %h ~/cached"), "2");
 }
 
-TEST_F(HardLinks, ATreeThatTheWorkerCannotWriteIsLeftAsItIs) {
+TEST_P(HardLinks, ATreeThatTheWorkerCannotWriteIsLeftAsItIs) {
   Install("node_modules/a.js");
   const std::string profile = SaveProfile("extends = 'exec'\n[worktree]\nwritable = ['src']");
   EXPECT_EQ(Inside("stat -c %h node_modules/a.js", {"-p", profile}).out, "2\n");
   EXPECT_EQ(Inside("stat -c %h node_modules/a.js").out, "1\n");
 }
+
+CORDON_ON_EACH_BACK_END(HardLinks);
 
 }  // namespace
 }  // namespace cordon::test

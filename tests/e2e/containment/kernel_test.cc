@@ -16,12 +16,7 @@ namespace {
 
 using testing::HasSubstr;
 
-// A script that prints the call's errno, or 0.
-std::string Call(long number, const std::string& arguments) {
-  return fmt::format("perl -e 'print syscall({}, {}) < 0 ? $! + 0 : 0'", number, arguments);
-}
-
-class Kernel : public Contained {
+class Kernel : public OnEachBackEnd {
  protected:
   // The call must fail with `error` in a sandbox, and get further with none.
   void ExpectFiltered(int error, long number, const std::string& arguments) const {
@@ -44,14 +39,14 @@ class Kernel : public Contained {
   }
 };
 
-TEST_F(Kernel, EveryNamespaceIsNew) {
+TEST_F(Namespaces, EveryNamespaceIsNew) {
   for (const char* name : {"user", "mnt", "pid", "net", "ipc", "uts", "cgroup"}) {
     const std::string link = fmt::format("readlink /proc/self/ns/{}", name);
     EXPECT_TRUE(OnlyOutside(fmt::format("test $({}) = '{}'", link, Sh(link))));
   }
 }
 
-TEST_F(Kernel, NeitherTheWorkerNorPid1HasAnyPrivilege) {
+TEST_F(Namespaces, NeitherTheWorkerNorPid1HasAnyPrivilege) {
   const std::string count =
       "cat /proc/self/status /proc/1/status | grep -cE "
       "'^(Cap...:.0{16}|NoNewPrivs:.1|Seccomp:.2)$'";
@@ -60,26 +55,33 @@ TEST_F(Kernel, NeitherTheWorkerNorPid1HasAnyPrivilege) {
   EXPECT_NE(Inside("id -u").out, "0\n");
 }
 
-TEST_F(Kernel, Pid1KeepsTheSupervisorsSecrets) {
+TEST_P(Kernel, TheWorkersParentKeepsTheSupervisorsSecrets) {
   environment["MADE_UP_TOKEN"] = "made-up-value";
   EXPECT_TRUE(OnlyOutside("cat /proc/$PPID/environ >/dev/null"));
   EXPECT_TRUE(OnlyOutside("readlink /proc/$PPID/fd/*"));
   EXPECT_TRUE(OnlyOutside("grep -qs made-up-value /proc/[0-9]*/environ"));
-  EXPECT_EQ(Inside("kill -KILL 1; kill -STOP 1; kill -TERM 1; exit 5").exit_code, 5);
+  EXPECT_EQ(Inside("for s in KILL STOP TERM PWR; do kill -$s $PPID; done; exit 5").exit_code, 5);
 }
 
-TEST_F(Kernel, HostProcessesAreOutOfReach) {
+TEST_P(Kernel, HostProcessesAreOutOfReach) {
   const Background other({.argv = {"sleep", "600.5"}, .environment = environment});
   EXPECT_TRUE(OnlyOutside("grep -qs '600[.]5' /proc/[0-9]*/cmdline"));
+  for (const char* command :
+       {"kill -0", "prlimit --nofile=64 --pid", "renice -n 19 -p", "renice -n 19 -g",
+        "ionice -c 3 -p", "chrt -b -p 0", "taskset -p $(taskset -p $$ | sed 's/.* //')"}) {
+    // The number may be one of the worker's own in a pid namespace, but is not the same process.
+    EXPECT_TRUE(OnlyOutside(fmt::format(
+        "[ {0} -gt 20 ] || grep -qs 600 /proc/{0}/cmdline && {1} {0}", other.pid(), command)));
+  }
 }
 
-TEST_F(Kernel, HostSharedMemoryIsOutOfReach) {
+TEST_P(Kernel, HostSharedMemoryIsOutOfReach) {
   const int segment = ::shmget(IPC_PRIVATE, 4096, 0666);
   EXPECT_TRUE(OnlyOutside(fmt::format("perl -e 'shmread({}, $x, 0, 1) or die'", segment)));
   ::shmctl(segment, IPC_RMID, nullptr);
 }
 
-TEST_F(Kernel, HostSocketsAreOutOfReach) {
+TEST_P(Kernel, HostSocketsAreOutOfReach) {
   const Fd tcp = Listening(AF_INET, sockaddr_in{AF_INET, htons(47011), {htonl(INADDR_LOOPBACK)}});
   const Fd named = ListeningAt(scratch / "socket");
   const Fd abstract = ListeningAt(std::string("\0cordon-test", 12));
@@ -90,14 +92,14 @@ TEST_F(Kernel, HostSocketsAreOutOfReach) {
   }
 }
 
-TEST_F(Kernel, NoNamespaceCanBeMade) {
+TEST_P(Kernel, NoNamespaceCanBeMade) {
   ExpectFiltered(EPERM, SYS_unshare, std::to_string(CLONE_NEWUSER));
   ExpectFiltered(EPERM, SYS_clone, fmt::format("{}, 0, 0, 0, 0", CLONE_NEWUSER | CLONE_FS));
   ExpectFiltered(ENOSYS, SYS_clone3, "0, 0");
   ExpectFiltered(EPERM, SYS_setns, "-1, 0");
 }
 
-TEST_F(Kernel, RiskyCallsAreFiltered) {
+TEST_P(Kernel, RiskyCallsAreFiltered) {
   ExpectFiltered(EPERM, SYS_mount, "0, 0, 0, 0, 0");
   ExpectFiltered(ENOSYS, SYS_open_tree, "-1, 0, 0");
   ExpectFiltered(EPERM, SYS_chroot, "0");
@@ -109,7 +111,7 @@ TEST_F(Kernel, RiskyCallsAreFiltered) {
                  fmt::format("{}, {}, {}", AF_NETLINK, +SOCK_RAW, NETLINK_GENERIC));
 }
 
-TEST_F(Kernel, TypingIntoATerminalIsFilteredWhateverTheHighBits) {
+TEST_P(Kernel, TypingIntoATerminalIsFilteredWhateverTheHighBits) {
   for (const std::uint64_t high : {std::uint64_t{0}, std::uint64_t{1} << 32}) {
     ExpectFiltered(EPERM, SYS_ioctl, fmt::format("0, {}, 0", high | TIOCSTI));
     ExpectFiltered(EPERM, SYS_ioctl, fmt::format("0, {}, 0", high | TIOCLINUX));
@@ -118,14 +120,15 @@ TEST_F(Kernel, TypingIntoATerminalIsFilteredWhateverTheHighBits) {
       "perl -e 'print join \" \", grep {{ syscall({}, -1, $_ + 0, 0); $! != {} }} "
       "0x5400..0x54ff, map {{ {} ^ 1 << $_ }} 0..31'",
       SYS_ioctl, EBADF, TIOCSTI);
-  EXPECT_EQ(Inside(others).out, fmt::format("{} {}", TIOCSTI, TIOCLINUX));
+  const std::string brokers = GetParam() == "landlock" ? fmt::format(" {}", TIOCGPTPEER) : "";
+  EXPECT_EQ(Inside(others).out, fmt::format("{} {}{}", TIOCSTI, TIOCLINUX, brokers));
 }
 
-TEST_F(Kernel, NoSetUserIdBitCanBeSet) {
+TEST_P(Kernel, NoSetUserIdBitCanBeSet) {
   EXPECT_TRUE(OnlyOutside("touch f && chmod u+s f"));
 }
 
-TEST_F(Kernel, AMisspeltWaiverRunsNothing) {
+TEST_P(Kernel, AMisspeltWaiverRunsNothing) {
   const std::string profile = SaveProfile("extends = 'exec'\n[containment]\nwaive = ['secomp']");
   const Finished finished = Inside("touch ran", {"-p", profile});
   EXPECT_EQ(finished.exit_code, 125);
@@ -133,7 +136,7 @@ TEST_F(Kernel, AMisspeltWaiverRunsNothing) {
   EXPECT_FALSE(std::filesystem::exists(worktree / "ran"));
 }
 
-TEST_F(Kernel, AHostThatRefusesNamespacesGetsOneMessageWithTheFix) {
+TEST_F(Namespaces, AHostThatRefusesNamespacesGetsOneMessageWithTheFix) {
   // A sandbox is such a host.
   std::filesystem::copy_file(CordonProgram(), worktree / "cordon");
   const Finished finished = Inside("mkdir /tmp/d; ./cordon exec -C /tmp/d -- echo ran");
@@ -142,7 +145,7 @@ TEST_F(Kernel, AHostThatRefusesNamespacesGetsOneMessageWithTheFix) {
   EXPECT_THAT(finished.err, HasSubstr("seccomp profile"));
 }
 
-TEST_F(Kernel, Pid1CannotBeStarved) {
+TEST_F(Namespaces, Pid1CannotBeStarved) {
   // The controls are the same calls on the worker's own process.
   for (const char* command :
        {"chrt -i -p 0", "taskset -p $(taskset -p $$ | sed 's/.* //')", "prlimit --nofile=64 --pid",
@@ -159,6 +162,8 @@ TEST_F(Kernel, Pid1CannotBeStarved) {
   }
   EXPECT_EQ(Inside("nice -n 19 ionice -c 3 chrt -b 0 prlimit --nofile=64 nice").out, "19\n");
 }
+
+CORDON_ON_EACH_BACK_END(Kernel);
 
 }  // namespace
 }  // namespace cordon::test

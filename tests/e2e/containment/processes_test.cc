@@ -5,7 +5,7 @@
 namespace cordon::test {
 namespace {
 
-class Processes : public Contained {
+class Processes : public OnEachBackEnd {
  protected:
   // Leaves a daemon, which holds a lock for as long as it lives.
   static constexpr const char* kDaemon =
@@ -17,14 +17,14 @@ class Processes : public Contained {
   }
 };
 
-TEST_F(Processes, TheExitStatusComesBack) {
+TEST_P(Processes, TheExitStatusComesBack) {
   EXPECT_EQ(Inside("exit 42").exit_code, 42);
   EXPECT_EQ(Inside("kill -SEGV $$").exit_code, 128 + SIGSEGV);
   EXPECT_EQ(Cordon({"exec", "--", "./absent"}).exit_code, 127);
   EXPECT_EQ(Cordon({"exec", "--", "./README.md"}).exit_code, 126);
 }
 
-TEST_F(Processes, SignalsReachTheWorkersHandler) {
+TEST_P(Processes, SignalsReachTheWorkersHandler) {
   for (const int number : {SIGTERM, SIGINT, SIGHUP}) {
     Background run(Running(fmt::format(
         "trap 'echo handled; exit 3' {}; echo up; while :; do sleep 0.1; done", number)));
@@ -36,7 +36,7 @@ TEST_F(Processes, SignalsReachTheWorkersHandler) {
   }
 }
 
-TEST_F(Processes, NothingOutlivesARun) {
+TEST_P(Processes, NothingOutlivesARun) {
   ASSERT_EQ(Inside(std::string(kDaemon) + "true").exit_code, 0);
   EXPECT_FALSE(DaemonLives());
 
@@ -45,7 +45,7 @@ TEST_F(Processes, NothingOutlivesARun) {
   ::kill(daemon, SIGKILL);
 }
 
-TEST_F(Processes, NothingOutlivesAKilledSupervisor) {
+TEST_P(Processes, NothingOutlivesAKilledSupervisor) {
   Background run(Running(std::string(kDaemon) + "echo up; sleep 600"));
   ASSERT_TRUE(run.AwaitOutput("up"));
   EXPECT_TRUE(DaemonLives());
@@ -53,14 +53,14 @@ TEST_F(Processes, NothingOutlivesAKilledSupervisor) {
   EXPECT_TRUE(Eventually([&] { return !DaemonLives() && !RunEnded().is_null(); }));
 }
 
-TEST_F(Processes, OrphansAreReaped) {
+TEST_P(Processes, OrphansAreReaped) {
   EXPECT_EQ(Inside("orphan=$(sh -c 'true & echo $!'); "
                    "timeout 60 sh -c \"while [ -e /proc/$orphan ]; do sleep 0.01; done\"")
                 .exit_code,
             0);
 }
 
-TEST_F(Processes, StreamsAreBinaryClean) {
+TEST_P(Processes, StreamsAreBinaryClean) {
   std::string bytes;
   for (int i = 0; i < 300'000; ++i) bytes += static_cast<char>(i * 7);
   Put(scratch / "in", bytes, 0600);
@@ -70,19 +70,19 @@ TEST_F(Processes, StreamsAreBinaryClean) {
   EXPECT_TRUE(Get(scratch / "in.copy") == bytes);
 }
 
-TEST_F(Processes, PipesAreHandedOnAsTheyAre) {
+TEST_P(Processes, PipesAreHandedOnAsTheyAre) {
   const std::string name = "readlink /proc/self/fd/1";
   EXPECT_EQ(Sh("{ " + name + "; " + Exec() + name + "; } | uniq | wc -l"), "1");
   EXPECT_EQ(Sh("(" + Exec() + "yes; echo $? >~/status) | head -n1; cat ~/status"), "y\n141");
 }
 
-TEST_F(Processes, TheStreamsOpenByName) {
+TEST_P(Processes, TheStreamsOpenByName) {
   const std::string script = Exec() + "sh -c 'echo a >>/dev/stdout; echo b >>/dev/stderr'";
   EXPECT_EQ(Sh(script + " 2>&1 | cat"), "a\nb");
   EXPECT_EQ(Sh("echo old >~/log; " + script + " >>~/log 2>&1; cat ~/log"), "old\na\nb");
 }
 
-TEST_F(Processes, TheMemoryLimitNamesItself) {
+TEST_P(Processes, TheMemoryLimitNamesItself) {
   const std::string script = "perl -e '$x = 1; $x x= 80e6; sleep $ARGV[0]' ";
   const Finished finished =
       Inside(script + "60", {"-p", SaveProfile("extends = 'exec'\n[limits]\nmemory = '32M'")});
@@ -91,12 +91,14 @@ TEST_F(Processes, TheMemoryLimitNamesItself) {
   EXPECT_EQ(Inside(script + "0").exit_code, 0);
 }
 
-TEST_F(Processes, NodeStartsUnderLimits) {
+TEST_P(Processes, NodeStartsUnderLimits) {
   const std::string profile =
       SaveProfile("extends = 'exec'\n[limits]\nmemory = '256M'\nprocesses = 64");
   const Finished finished = Inside("node -p 40+2", {"-p", profile});
   EXPECT_EQ(finished.out, "42\n") << finished;
 }
+
+CORDON_ON_EACH_BACK_END(Processes);
 
 }  // namespace
 }  // namespace cordon::test

@@ -3,9 +3,9 @@
 namespace cordon::test {
 namespace {
 
-using FileStreams = Contained;
+using FileStreams = OnEachBackEnd;
 
-TEST_F(FileStreams, TheirModesCannotBeChanged) {
+TEST_P(FileStreams, TheirModesCannotBeChanged) {
   for (const char* redirection : {"0<", "1>", "2>>"}) {
     Sh("touch ~/file; chmod 644 ~/file");
     const std::string script = fmt::format(
@@ -16,21 +16,20 @@ TEST_F(FileStreams, TheirModesCannotBeChanged) {
   }
 }
 
-TEST_F(FileStreams, InputCannotBeWrittenEvenWithoutLandlock) {
+TEST_F(Namespaces, InputCannotBeWrittenEvenWithoutLandlock) {
   const std::string profile = SaveProfile("extends = 'exec'\n[containment]\nwaive = ['landlock']");
   Put(home / "input", "given\n");
   const std::string script = "sh -c 'cat; echo changed >/proc/self/fd/0' <~/input; cat ~/input";
-  EXPECT_EQ(Sh(fmt::format("'{}' exec -p {} -- {}", CordonProgram(), profile, script)),
-            "given\ngiven");
+  EXPECT_EQ(Sh(Exec({"-p", profile}) + script), "given\ngiven");
   EXPECT_EQ(Sh(script), "given\nchanged");
 }
 
-TEST_F(FileStreams, OutputAndErrorsStayInOrder) {
+TEST_P(FileStreams, OutputAndErrorsStayInOrder) {
   const std::string script = "sh -c 'for i in $(seq 2000); do echo $i; echo $i. >&2; done' ";
   Sh(Exec() + script + ">~/inside 2>&1; " + script + ">~/outside 2>&1; cmp ~/inside ~/outside");
 }
 
-TEST_F(FileStreams, WhatTheWorkerDidNotReadIsLeftForTheCaller) {
+TEST_P(FileStreams, WhatTheWorkerDidNotReadIsLeftForTheCaller) {
   for (const int lines : {5, 100'000}) {
     Sh(fmt::format("seq {} >~/list", lines));
     EXPECT_EQ(
@@ -40,16 +39,18 @@ TEST_F(FileStreams, WhatTheWorkerDidNotReadIsLeftForTheCaller) {
   }
 }
 
-TEST_F(FileStreams, OutputThatCouldNotBeWrittenFailsTheRun) {
+TEST_P(FileStreams, OutputThatCouldNotBeWrittenFailsTheRun) {
   const Finished finished = Outside(Exec() + "echo lost 1<README.md");
   EXPECT_EQ(finished.exit_code, 1);
   EXPECT_THAT(finished.err, testing::HasSubstr("cannot write the worker's output"));
 }
 
-TEST_F(FileStreams, DevNullIsNotRelayed) {
+TEST_P(FileStreams, DevNullIsNotRelayed) {
   EXPECT_EQ(
       Outside(Exec() + "test -c /dev/stdin -a -c /dev/stdout </dev/null >/dev/null").exit_code, 0);
 }
+
+CORDON_ON_EACH_BACK_END(FileStreams);
 
 }  // namespace
 }  // namespace cordon::test

@@ -10,7 +10,7 @@ namespace cordon::test {
 namespace {
 
 // A person at a terminal, on which a shell with job control runs a script.
-class AtATerminal : public Contained {
+class AtATerminal : public OnEachBackEnd {
  public:
   ~AtATerminal() override {
     if (shell_ <= 0) return;
@@ -64,14 +64,14 @@ class AtATerminal : public Contained {
   std::string screen_;
 };
 
-TEST_F(AtATerminal, TheWorkerHasATerminalOfItsOwn) {
+TEST_P(AtATerminal, TheWorkerHasATerminalOfItsOwn) {
   Begin("device='stat -Lc %d:%i /dev/stdin'; [ $($device) != $(" + Exec() + "$device) ] && " +
         Exec() + "sh -c 'test -t 0 -a -t 1 -a -t 2 && echo own >/dev/tty'");
   EXPECT_TRUE(Sees("own\r\n"));
   EXPECT_TRUE(Sees("restored 0"));
 }
 
-TEST_F(AtATerminal, AShellHasJobControl) {
+TEST_P(AtATerminal, AShellHasJobControl) {
   Begin(Exec() + "env PS1=prompt: bash --norc");
   ASSERT_TRUE(Sees("prompt:"));
   Type("perl -le '$SIG{CONT} = sub { print 7*8 }; print 6*7; sleep 1 while 1'\r");
@@ -86,25 +86,25 @@ TEST_F(AtATerminal, AShellHasJobControl) {
   EXPECT_TRUE(Sees("restored 4"));
 }
 
-TEST_F(AtATerminal, TheSizeFollowsTheWindow) {
+TEST_P(AtATerminal, TheSizeFollowsTheWindow) {
   Begin(Exec() + "sh -c 'trap \"stty size; exit\" WINCH; stty size; while :; do sleep 0.1; done'");
   ASSERT_TRUE(Sees("24 80"));
   Resize(50, 132);
   EXPECT_TRUE(Sees("50 132"));
 }
 
-TEST_F(AtATerminal, AllOutputArrivesAndModesAreRestoredAfterAKill) {
+TEST_P(AtATerminal, AllOutputArrivesAndModesAreRestoredAfterAKill) {
   Begin(Exec() + "sh -c 'stty -echo; seq 30000; kill -KILL $$'");
   EXPECT_TRUE(Sees("29999\r\n30000\r\n"));
   EXPECT_TRUE(Sees("restored 137"));
 }
 
-TEST_F(AtATerminal, ModesAreRestoredAtTheTimeLimit) {
-  Begin("'" + CordonProgram().native() + "' exec --time 1s -- sleep 600");
+TEST_P(AtATerminal, ModesAreRestoredAtTheTimeLimit) {
+  Begin(Exec({"--time", "1s"}) + "sleep 600");
   EXPECT_TRUE(Sees("restored 124"));
 }
 
-TEST_F(AtATerminal, InAPipelineLinesAndTheEndOfInputArrive) {
+TEST_P(AtATerminal, InAPipelineLinesAndTheEndOfInputArrive) {
   Begin(Exec() + "sh -c 'test -t 0 -a ! -t 1 && echo up >&2 && cat' | od -An -c");
   ASSERT_TRUE(Sees("up\r\n"));
   Type("ab\r\x04");
@@ -112,14 +112,14 @@ TEST_F(AtATerminal, InAPipelineLinesAndTheEndOfInputArrive) {
   EXPECT_TRUE(Sees("restored 0"));
 }
 
-TEST_F(AtATerminal, CtrlCArrivesWhenInputIsNotTheTerminal) {
+TEST_P(AtATerminal, CtrlCArrivesWhenInputIsNotTheTerminal) {
   Begin(Exec() + "sh -c 'trap \"exit 6\" INT; echo up; while :; do sleep 0.1; done' </dev/null");
   ASSERT_TRUE(Sees("up\r\n"));
   Type("\x03");
   EXPECT_TRUE(Sees("restored 6"));
 }
 
-TEST_F(AtATerminal, CtrlZSuspendsTheWorkerWithCordon) {
+TEST_P(AtATerminal, CtrlZSuspendsTheWorkerWithCordon) {
   Begin(Exec() + R"(sh -c 'trap "exit 8" CONT; echo up; while :; do sleep 0.1; done' </dev/null)" +
         "\necho suspended; fg >/dev/null");
   ASSERT_TRUE(Sees("up\r\n"));
@@ -128,7 +128,7 @@ TEST_F(AtATerminal, CtrlZSuspendsTheWorkerWithCordon) {
   EXPECT_TRUE(Sees("restored 8"));
 }
 
-TEST_F(AtATerminal, InTheBackgroundItLeavesTheKeysAloneUntilBroughtForward) {
+TEST_P(AtATerminal, InTheBackgroundItLeavesTheKeysAloneUntilBroughtForward) {
   Begin(Exec() +
         "sh -c 'echo up; read line; echo worker got $line' &\n"
         "read line; echo shell got $line; fg >/dev/null");
@@ -139,6 +139,8 @@ TEST_F(AtATerminal, InTheBackgroundItLeavesTheKeysAloneUntilBroughtForward) {
   EXPECT_TRUE(Sees("worker got two"));
   EXPECT_TRUE(Sees("restored 0"));
 }
+
+CORDON_ON_EACH_BACK_END(AtATerminal);
 
 }  // namespace
 }  // namespace cordon::test

@@ -1,0 +1,1 @@
+cordon_suite(landlock e2e)
