@@ -31,15 +31,17 @@ bool SysctlIs(const char* name, std::string_view value) {
 std::string FixForRefusal(int code) {
   if (code == ENOSPC || code == EUSERS) {
     return "the limit on namespaces is 0 or used up: see `sysctl user`, and raise it with "
-           "`sudo sysctl user.max_user_namespaces=15000`";
+           "`sudo sysctl user.max_user_namespaces=15000`, or do without them by `-p container`";
   }
   if (code != EPERM && code != EACCES && code != ENOSYS) return {};
   if (code == EPERM && SysctlIs("kernel/unprivileged_userns_clone", "0")) {
-    return "allow user namespaces with `sudo sysctl kernel.unprivileged_userns_clone=1`";
+    return "allow user namespaces with `sudo sysctl kernel.unprivileged_userns_clone=1`, or do "
+           "without them by `-p container`";
   }
   if (code != ENOSYS && SysctlIs("kernel/apparmor_restrict_unprivileged_userns", "1")) {
     return "AppArmor restricts user namespaces: allow them for this one program with "
-           "`sudo scripts/install-apparmor.sh PATH_TO_CORDON`";
+           "`sudo scripts/install-apparmor.sh PATH_TO_CORDON`, or do without them by `-p "
+           "container`";
   }
   if (::prctl(PR_GET_SECCOMP) > 0) {
     return "a seccomp filter, such as a container's, forbids this: add `-p container`, or run the "
@@ -47,7 +49,8 @@ std::string FixForRefusal(int code) {
            "seccomp=containers/seccomp.json";
   }
   if (code == ENOSYS) return FixForMissingCall();
-  return "the host refuses user namespaces, as it does in a chroot or under some security modules";
+  return "the host refuses user namespaces, as it does in a chroot or under some security modules: "
+         "do without them by `-p container`";
 }
 
 }  // namespace
