@@ -124,7 +124,7 @@ class Setup {
   Result<Attached> WatchMasks() {
     if (tree_.masks.empty()) return NotRequested("nothing is masked");
     masks_ = CORDON_TRY(MaskWatch::Begin(launch_.layout, tree_));
-    return Attached{"inotify", fmt::format("{} masks", tree_.masks.size())};
+    return Attached{masks_.mechanism(), fmt::format("{} masks", tree_.masks.size())};
   }
 
   Result<Attached> ReplaceTerminal() {
