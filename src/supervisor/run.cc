@@ -84,7 +84,8 @@ class Launcher {
 
   Status FillView() const {
     CORDON_TRY(worktree::Populate(plan_.view));
-    if (!plan_.launch) return {};
+    // Nobody watches a task of a batch either, even if it is a plain command.
+    if (!plan_.launch && !plan_.request.lineage) return {};
     CORDON_TRY(worktree::SaveUncommitted(plan_.view, plan_.request.environment));
     return worktree::SyncView(plan_.view);
   }

@@ -41,7 +41,7 @@ Status Delivery::Land() {
   CORDON_TRY(quarantine_.Deliver(repository_.git()));
   const std::vector<Move> moves = CORDON_TRY(MoveRefs());
   for (const Move& move : moves) Record(move);
-  real_ = CORDON_TRY(repository_.Read());
+  real_ = CORDON_TRY(repository_.ReadHead());
   if (checkout().path.empty()) {
     site_.report.landed().branch = ShortName(TargetOf(real_.head));
     site_.report.landed().commit_after = RealCommit();

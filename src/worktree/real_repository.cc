@@ -63,6 +63,17 @@ Result<RealState> RealRepository::Read() const {
   return RealState{.refs = CORDON_TRY(ReadRealRefs(*checkout_)), .head = ReadRefFile(own, "HEAD")};
 }
 
+Result<RealState> RealRepository::ReadHead() const {
+  Tree own = CORDON_TRY(Tree::At(checkout_->git_directory));
+  Tree common = CORDON_TRY(Tree::At(checkout_->common_directory));
+  RealState state{.head = ReadRefFile(own, "HEAD")};
+  for (std::string name(TargetOf(state.head)); !name.empty() && !state.refs.contains(name);) {
+    const std::string& value = state.refs[name] = CORDON_TRY(ReadRef(common, name));
+    name = TargetOf(value);
+  }
+  return state;
+}
+
 std::set<std::string> RealRepository::ReadBusyBranches() const {
   std::set<std::string> busy;
   for (const Path& path : GitDirectoriesOf(checkout_->common_directory)) {

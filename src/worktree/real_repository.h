@@ -20,6 +20,8 @@ class RealRepository {
 
   // Leaves `busy` empty.
   Result<RealState> Read() const;
+  // The same, with no refs but those that HEAD leads to.
+  Result<RealState> ReadHead() const;
   std::set<std::string> ReadBusyBranches() const;
 
   // Each of these two changes all of its refs or none.
