@@ -16,7 +16,7 @@ include(cmake/module.cmake)
 
 # A module may depend only on those listed before it.
 set(CORDON_MODULES base paths shell profile policy harness journal sandbox worktree net supervisor
-                   deploy cli)
+                   crew deploy cli)
 foreach(module IN LISTS CORDON_MODULES)
   add_subdirectory(src/${module})
 endforeach()

@@ -1,4 +1,4 @@
-cordon_module(cli DEPENDS deploy PRIVATE CLI11::CLI11)
+cordon_module(cli DEPENDS crew deploy PRIVATE CLI11::CLI11)
 target_compile_definitions(cordon_cli PRIVATE CORDON_VERSION="${PROJECT_VERSION}")
 
 # verbs/<name>.cc defines k<Name>Verb, and so becomes `cordon <name>`.

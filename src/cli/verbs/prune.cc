@@ -3,6 +3,7 @@
 #include "cordon/base/log.h"
 #include "cordon/base/text.h"
 #include "cordon/base/units.h"
+#include "cordon/crew/cleanup.h"
 #include "output.h"
 #include "verb.h"
 
@@ -25,28 +26,55 @@ void PrintSurplus(const journal::Surplus& item, bool dry_run, bool json) {
   }
 }
 
+void PrintRemoval(const crew::Removal& removal, bool dry_run, bool json) {
+  if (json) {
+    PrintJsonLine({{"kind", "worktree"},
+                   {"id", removal.worktree.native()},
+                   {"removed", removal.hold.empty() && !dry_run},
+                   {"hold", removal.hold}});
+  } else if (removal.hold.empty()) {
+    PrintLine(Printable(
+        fmt::format("{} worktree {}", dry_run ? "would remove" : "removed", removal.worktree)));
+  } else {
+    PrintLine(Printable(fmt::format("kept worktree {}: {}", removal.worktree, removal.hold)));
+  }
+}
+
 Result<int> RunPrune(Arguments& arguments, const Environment& environment) {
   std::string age;
   std::string size;
+  bool worktrees = false;
   bool dry_run = false;
   bool json = false;
   arguments.Option("--older-than", "AGE", age, "Remove what ended this long ago, such as 30d");
   arguments.Option("--max-size", "SIZE", size, "Remove the oldest until the rest fits, such as 2G");
+  arguments.Flag("--worktrees", worktrees,
+                 "Remove the worktrees of completed tasks, unless they hold uncommitted work");
   arguments.Flag("--dry-run", dry_run, "Only list what would go");
-  arguments.Flag("--json", json, "One JSON object a run or cache");
+  arguments.Flag("--json", json, "One JSON object a run, cache or worktree");
   CORDON_TRY(arguments.Parse());
-  if (age.empty() && size.empty()) {
-    return Fail("say what to remove, as in `--older-than 30d` or `--max-size 2G`");
+  if (age.empty() && size.empty() && !worktrees) {
+    return Fail("say what to remove, as in `--older-than 30d`, `--max-size 2G` or `--worktrees`");
   }
   journal::Retention retention;
   if (!age.empty()) retention.age = CORDON_TRY(ParseDuration(age));
   if (!size.empty()) retention.size = CORDON_TRY(ParseSize(size));
 
   const auto state = CORDON_TRY(journal::StateDirectory::Locate(environment));
+  // First, since it is the runs that say which worktrees are finished.
+  bool listed = false;
+  if (worktrees) {
+    CORDON_TRY(crew::RemoveWorktrees(state, environment,
+                                     dry_run ? crew::Removing::kDryRun : crew::Removing::kReally,
+                                     [&](const crew::Removal& removal) {
+                                       listed = true;
+                                       PrintRemoval(removal, dry_run, json);
+                                     }));
+  }
   const auto plan = CORDON_TRY(PlanPrune(state, retention, std::chrono::system_clock::now()));
   if (!dry_run) CORDON_TRY(Prune(state, plan));
   for (const journal::Surplus& item : plan) PrintSurplus(item, dry_run, json);
-  if (plan.empty() && !json) log::Info("nothing to remove");
+  if (plan.empty() && !listed && !json) log::Info("nothing to remove");
   return 0;
 }
 

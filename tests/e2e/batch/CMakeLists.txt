@@ -1,0 +1,1 @@
+cordon_suite(batch e2e LIBRARIES cordon_model)
