@@ -65,4 +65,5 @@ if wanted demo; then scripts/fetch-harnesses.sh claude; fi
 # Only CI insists on the harnesses that need a newer Node than there is.
 if wanted tests; then scripts/fetch-harnesses.sh || [[ $? == 3 && -z ${CI-} ]]; fi
 if wanted tests; then scripts/fetch-opa.sh; fi
+if wanted tests; then scripts/fetch-mcp-client.sh; fi
 if wanted lint; then scripts/fetch-lint.sh; fi

@@ -15,7 +15,7 @@ fi
 excluded=()
 for pin in tests/e2e/harnesses/pins/*; do
   [[ ! -e .deps/harnesses/${pin##*/}/installed.json ]] || continue
-  excluded+=("^harnesses_${pin##*/}_")
+  excluded+=("^(harnesses|mcp)_${pin##*/}_")
   left_out+="${left_out:+, }${pin##*/}"
 done
 ((${#excluded[@]} == 0)) || excluded=(--exclude-regex "$(IFS='|' && echo "${excluded[*]}")")

@@ -1,0 +1,1 @@
+cordon_suite(mcp e2e LIBRARIES cordon_harness_fixture PARTS pi)
