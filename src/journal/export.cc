@@ -14,6 +14,8 @@
 namespace cordon::journal {
 namespace {
 
+constexpr std::string_view kWithheld = "[withheld]";
+
 // A type that is in neither list is withheld whole.
 constexpr auto kTypesKeptWhole =
     Names("run_started", "control", "control_fired", "ask", "decision", "repeated", "landed",
@@ -29,14 +31,34 @@ bool IsWithheld(std::string_view type, std::string_view member) {
          std::ranges::none_of(kWithheldMembers, [&](auto known) { return known.first == type; });
 }
 
+// A terminal's screen shows turns and output, and the terminal's own verdicts quote it.
+bool MayQuoteScreen(std::string_view line) {
+  return line.find(R"("screen":")") != std::string_view::npos ||
+         line.find(R"(:"terminal")") != std::string_view::npos;
+}
+
+void WithholdScreens(Json& value) {
+  if (!value.is_structured()) return;
+  const bool terminal =
+      StringMember(value, "rule") == "terminal" || StringMember(value, "control") == "terminal";
+  for (const auto& [member, inner] : value.items()) {
+    const bool quotes =
+        member == "screen" || (terminal && (member == "reason" || member == "detail"));
+    if (quotes && inner.is_string()) inner = kWithheld;
+    WithholdScreens(inner);
+  }
+}
+
 // `header` is the line's own, and `prev` the digest of the line before it in the new chain.
 Result<std::string> Abridge(std::string_view line, Header header, std::string_view prev,
                             const StateDirectory& state) {
-  if (std::ranges::count(kTypesKeptWhole, header.type) > 0) {
+  const bool kept_whole = std::ranges::count(kTypesKeptWhole, header.type) > 0;
+  if (kept_whole && !MayQuoteScreen(line)) {
     return std::string(line).replace(header.prev.data() - line.data(), prev.size(), prev);
   }
   header.prev = prev;
   Json record = CORDON_TRY(ParseRecord(line));
+  WithholdScreens(record);
   if (header.type == "run_ended") {
     record.erase("signature");
     record["abridges"] = Sha256Hex(line);
@@ -44,10 +66,10 @@ Result<std::string> Abridge(std::string_view line, Header header, std::string_vi
   }
   Json kept = {{"withheld", {{"sha256", Sha256Hex(line)}, {"bytes", line.size()}}}};
   for (const auto& [member, value] : record.items()) {
-    if (!IsWithheld(header.type, member)) {
+    if (kept_whole || !IsWithheld(header.type, member)) {
       kept[member] = std::move(value);
     } else if (member == "output" || member == "answer") {
-      kept[member] = "[withheld]";  // readers and the schema expect these two
+      kept[member] = kWithheld;  // readers and the schema expect these two
     }
   }
   return FormatLine(header, kept);

@@ -1,5 +1,6 @@
 #include "cordon/journal/replay.h"
 
+#include <algorithm>
 #include <optional>
 #include <unordered_set>
 
@@ -36,6 +37,8 @@ class JournalReplay {
     }
     const profile::Profile recorded = CORDON_TRY(profile::FromResolved(tables));
     policy::Scope scope = CORDON_TRY(policy::ScopeFromJson(Member(record, "scope")));
+    reads_output_ = std::ranges::any_of((trial_ == nullptr ? recorded : *trial_).policy.rules,
+                                        [](const auto& rule) { return !rule.output.empty(); });
     const Json& inherited = Member(Member(record, "resumed_from"), "state");
     replay_ = CORDON_TRY(policy::Replay::Begin(recorded, trial_ == nullptr ? recorded : *trial_,
                                                std::move(scope),
@@ -58,6 +61,9 @@ class JournalReplay {
   }
 
   Status Observe(const Json& record) {
+    if (reads_output_ && record.contains("withheld")) {
+      return Fail("a rule reads its output, which was withheld; use `cordon export --whole`");
+    }
     const Observed observed = CORDON_TRY(ObservedFromRecord(record));
     if (observed.decision_seq && prevented_.erase(*observed.decision_seq) > 0) return {};
     const policy::Replayed replayed = replay_->Observe(observed.result, observed.decision);
@@ -71,6 +77,7 @@ class JournalReplay {
   // Calls that ran and now would not, so that their results would never have come.
   std::unordered_set<Seq> prevented_;
   std::uint64_t decisions_ = 0;
+  bool reads_output_ = false;
 };
 
 }  // namespace

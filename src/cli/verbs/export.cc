@@ -2,15 +2,27 @@
 
 #include "cordon/base/log.h"
 #include "cordon/journal/transfer.h"
+#include "cordon/journal/tree.h"
 #include "reading.h"
 #include "verb.h"
 
 namespace cordon::cli {
 namespace {
 
+// A batch verifies only beside the runs that it seals.
+Result<std::vector<journal::Run>> WithItsTree(const journal::Run& run) {
+  const journal::Tree tree = CORDON_TRY(journal::ReadTree(run.journal()));
+  std::vector<journal::Run> runs = {run};
+  for (const journal::Link& link : tree.earlier) runs.push_back(link.run);
+  for (const journal::Child& child : tree.children) {
+    if (child.end && !child.end->head.empty()) runs.push_back(child.run);
+  }
+  return runs;
+}
+
 Result<std::vector<journal::Run>> RunsToExport(const journal::StateDirectory& state,
                                                const std::string& name, bool all) {
-  if (!all) return std::vector{CORDON_TRY(state.Find(name.empty() ? "last" : name))};
+  if (!all) return WithItsTree(CORDON_TRY(state.Find(name.empty() ? "last" : name)));
   if (!name.empty()) return Fail("give a run or --all, not both");
   std::vector<journal::Run> runs;
   CORDON_TRY(journal::ForEachRun(state, {}, [&](const journal::Listing& listing) {

@@ -45,6 +45,22 @@ TEST_F(Transfer, AnAbridgedJournalHasDecisionsAndDigestsAndVerifies) {
   EXPECT_EQ(Cordon(verify).exit_code, 1);
 }
 
+TEST_F(Transfer, AnAbridgedJournalHasNoScreenAndNoRecordOfAnUnknownType) {
+  Recording other(UseThrowawayState());
+  other.Add(Record{"decision", {{"keystroke", {{"key", "y"}, {"screen", "private"}}}}});
+  other.Add(Record{"novelty", {{"words", "private"}}});
+  other.Seal({Outcome::kStopped, 123, {CauseCode::kPolicyStop, "terminal", {}, "private"}});
+  const std::string abridged = Out({"export"});
+  EXPECT_THAT(abridged, HasSubstr(R"("key":"y")"));
+  EXPECT_THAT(abridged, Not(HasSubstr("private")));
+}
+
+TEST_F(Transfer, NoRuleIsReplayedOnOutputThatWasWithheld) {
+  Put(scratch / "copy.jsonl", Out({"export"}));
+  const std::string profile = SaveProfile("[[rule]]\non = 'result'\noutput = '*x*'\nset.x = 1");
+  EXPECT_THAT(Cordon({"replay", scratch / "copy.jsonl", "-p", profile}).err, HasSubstr("withheld"));
+}
+
 TEST_F(Transfer, AWholeExportIsTheJournal) {
   EXPECT_EQ(Out({"export", "--whole"}), Get(run.journal()));
 }
