@@ -7,6 +7,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "cordon/base/text.h"
 #include "output.h"
 
 namespace cordon::cli {
@@ -15,28 +16,46 @@ Arguments::Arguments(std::string_view verb, std::string_view summary, std::span<
     : app_(std::make_unique<CLI::App>(std::string(summary), fmt::format("cordon {}", verb))),
       words_(words.begin(), words.end()) {}
 
+Arguments::Arguments(std::vector<Parameter>& declared)
+    : app_(std::make_unique<CLI::App>()), declared_(&declared) {}
+
 Arguments::~Arguments() = default;
 
+void Arguments::Declare(const std::string& names, Parameter parameter) {
+  if (declared_ == nullptr) return;
+  if (names.starts_with('-')) {
+    for (const std::string_view name : Split(names, ',')) parameter.names.emplace_back(name);
+  } else {
+    parameter.value_name = names;
+  }
+  declared_->push_back(std::move(parameter));
+}
+
 void Arguments::Flag(const std::string& names, bool& value, const std::string& help) {
+  Declare(names, {.help = help});
   app_->add_flag(names, value, help);
 }
 
 void Arguments::Option(const std::string& names, const std::string& value_name, std::string& value,
                        const std::string& help, Need need) {
+  Declare(names, {.value_name = value_name, .help = help, .need = need});
   app_->add_option(names, value, help)->type_name(value_name)->required(need == Need::kRequired);
 }
 
 void Arguments::Option(const std::string& names, const std::string& value_name,
                        std::vector<std::string>& values, const std::string& help) {
+  Declare(names, {.value_name = value_name, .help = help});
   app_->add_option(names, values, help)->type_name(value_name)->allow_extra_args(false);
 }
 
 void Arguments::Choice(const std::string& names, std::span<const std::string_view> choices,
                        std::string& value, const std::string& help, Need need) {
+  const std::vector<std::string> all(choices.begin(), choices.end());
+  Declare(names, {.value_name = "CHOICE", .choices = all, .help = help, .need = need});
   app_->add_option(names, value, help)
       ->type_name("")
       ->required(need == Need::kRequired)
-      ->check(CLI::IsMember(std::vector<std::string>(choices.begin(), choices.end())));
+      ->check(CLI::IsMember(all));
 }
 
 void Arguments::Positional(const std::string& name, std::string& value, const std::string& help,
@@ -46,6 +65,7 @@ void Arguments::Positional(const std::string& name, std::string& value, const st
 
 void Arguments::Rest(const std::string& name, std::vector<std::string>& values,
                      const std::string& help) {
+  Declare(name, {.help = help, .after_separator = true});
   app_->footer(fmt::format("After --:\n  {:<28}{}", name, help));
   const auto separator = std::ranges::find(words_, "--");
   if (separator == words_.end()) return;
@@ -54,6 +74,7 @@ void Arguments::Rest(const std::string& name, std::vector<std::string>& values,
 }
 
 Status Arguments::Parse() {
+  if (declared_ != nullptr) return Fail("the verb was only asked for its parameters");
   // CLI11 takes its words from the back.
   std::ranges::reverse(words_);
   try {

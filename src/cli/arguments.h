@@ -16,10 +16,22 @@ namespace cordon::cli {
 
 enum class Need { kOptional, kRequired };
 
+// An option or operand, as a verb declares it.
+struct Parameter {
+  std::vector<std::string> names;  // none for an operand
+  std::string value_name;          // empty for a flag
+  std::vector<std::string> choices;
+  std::string help;
+  Need need = Need::kOptional;
+  bool after_separator = false;
+};
+
 // A verb's command line. It keeps CLI11, which is slow to compile, in one file.
 class Arguments {
  public:
   Arguments(std::string_view verb, std::string_view summary, std::span<char* const> words);
+  // Notes what a verb declares, and ends the verb there by failing to parse.
+  explicit Arguments(std::vector<Parameter>& declared);
   ~Arguments();
 
   // `names` is as in "-p,--profile", and `value_name` as in "PROFILE".
@@ -40,8 +52,11 @@ class Arguments {
   Status Parse();
 
  private:
+  void Declare(const std::string& names, Parameter parameter);
+
   std::unique_ptr<CLI::App> app_;
   std::vector<std::string> words_;
+  std::vector<Parameter>* declared_ = nullptr;
 };
 
 }  // namespace cordon::cli
