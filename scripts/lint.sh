@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs clang-format, shellcheck, flake8, mypy, tsc, eslint and clang-tidy.
+# Runs clang-format, shellcheck, actionlint, flake8, mypy, tsc, eslint and clang-tidy.
 #
 #   lint.sh [--fix] [DIRECTORY...]
 #
@@ -17,10 +17,11 @@ fi
 
 tracked() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 tracked '*.cc' '*.h' | xargs -0 "$tools/clang-format" "${format[@]}"
-tracked '*.sh' .ci/run | xargs -0 shellcheck --external-sources
+tracked '*.sh' .ci/run packaging/debian | xargs -0 shellcheck --external-sources
 tracked '*.py' | xargs -0 /usr/bin/python3 -m flake8 --max-line-length 100
 tracked '*.py' | xargs -0 /usr/bin/python3 -m mypy --cache-dir build-lint/mypy --no-error-summary
 scripts/lint-plugins/run.sh
+scripts/lint-action.sh
 
 # A unity build, so that library headers are parsed once a module.
 cmake -S . -B build-lint -G Ninja -DCORDON_TESTS=ON --log-level=WARNING >/dev/null
