@@ -35,7 +35,9 @@ if(CORDON_STATIC)
     target_link_options(cordon PRIVATE LINKER:-z,pack-relative-relocs)
   endif()
 endif()
-install(TARGETS cordon)
+
+include(cmake/install.cmake)
+include(cmake/packages.cmake)
 
 if(CORDON_TESTS)
   enable_testing()

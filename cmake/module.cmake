@@ -13,7 +13,8 @@ function(cordon_module name)
   set(root ${PROJECT_BINARY_DIR}/include/${name})
   file(MAKE_DIRECTORY ${root}/cordon)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/cordon/${name} ${root}/cordon/${name} SYMBOLIC)
-  target_include_directories(cordon_${name} PUBLIC ${root} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_include_directories(cordon_${name} PUBLIC $<BUILD_INTERFACE:${root}>
+                                            PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
   foreach(module IN LISTS arg_DEPENDS)
     if(NOT TARGET cordon::${module})
