@@ -25,6 +25,7 @@ bool Consents(const std::optional<journal::AskAnswer>& answer) {
 std::optional<journal::AcceptedVia> HowAccepted(const journal::Decided& decided,
                                                 journal::AcceptedVia for_tool_calls) {
   if (!decided.allowed || (decided.ask && decided.ask->approver)) return std::nullopt;
+  if (decided.keystroke) return journal::AcceptedVia::kKeystroke;
   if (decided.event.kind == Kind::kPermissionPrompt) return journal::AcceptedVia::kPromptAnswer;
   if (decided.ask) return journal::AcceptedVia::kAskDefault;
   if (decided.event.kind == Kind::kToolCall) return for_tool_calls;
@@ -41,6 +42,9 @@ struct Arbiter::Case {
   // Kept only while an engine might rewrite the call.
   std::optional<std::pair<policy::Call, harness::Dialect>> source;
   std::optional<policy::Event> original;
+
+  std::optional<journal::Keystroke> keystroke;
+  bool needs_person = false;
 
   std::optional<OpenCall> prompted_by;
   std::string ask_id;
@@ -60,6 +64,17 @@ Arbiter::Withdraw Arbiter::Decide(policy::Call call, const harness::Dialect& dia
 void Arbiter::Decide(policy::Event event, policy::Opinion opinion, Done done) {
   Admit(std::make_shared<Case>(
       Case{.event = std::move(event), .outside = {std::move(opinion)}, .done = std::move(done)}));
+}
+
+void Arbiter::DecideOnScreen(policy::Call call, journal::Keystroke keystroke,
+                             std::optional<policy::Opinion> doubt, Done done) {
+  const auto matter = std::make_shared<Case>(
+      Case{.event = policy::Examine(std::move(call), parts_.policy.scope(), parts_.view),
+           .done = std::move(done),
+           .keystroke = std::move(keystroke),
+           .needs_person = doubt.has_value()});
+  if (doubt) matter->outside.push_back(std::move(*doubt));
+  Admit(matter);
 }
 
 void Arbiter::Admit(const CasePtr& matter) {
@@ -145,7 +160,8 @@ std::optional<journal::AskAnswer> Arbiter::AnswerWithoutWaiting(const Case& matt
     case profile::AskMode::kDeny:
       return journal::AskAnswer{.outcome = AskOutcome::kUnattended};
     case profile::AskMode::kAccept:
-      return journal::AskAnswer{.outcome = AskOutcome::kAccepted};
+      return journal::AskAnswer{.outcome = matter.needs_person ? AskOutcome::kUnattended
+                                                               : AskOutcome::kAccepted};
     case profile::AskMode::kWait:
       break;
   }
@@ -177,6 +193,8 @@ Result<Ruling> Arbiter::Record(const Case& matter, policy::Decision decision, Me
   // A person's refusal stands even if the state has since made the question moot.
   if (matter.answer && !Consents(matter.answer)) decided.allowed = false;
   if (matter.prompted_by) decided.tool_call_seq = matter.prompted_by->seq;
+  decided.keystroke = matter.keystroke;
+  if (decided.keystroke && !decided.allowed) decided.keystroke->key.clear();
   decided.accepted_via = HowAccepted(decided, parts_.accepted_via);
 
   const journal::Seq seq = CORDON_TRY(parts_.ledger.Append(journal::ToRecord(decided)));

@@ -47,6 +47,9 @@ class Arbiter {
   Withdraw Decide(policy::Call call, const harness::Dialect& dialect, Done done);
   // For an event on which its own layer already has an opinion.
   void Decide(policy::Event event, policy::Opinion opinion, Done done);
+  // For a prompt on a terminal. A `doubt` is an ask that only a person can consent to.
+  void DecideOnScreen(policy::Call call, journal::Keystroke keystroke,
+                      std::optional<policy::Opinion> doubt, Done done);
 
   // Records a prompt that nobody will answer, which is the harness's own refusal.
   void NoteRefusal(policy::Call call);

@@ -30,6 +30,7 @@ class Asks {
   bool Answer(journal::AskAnswer answer);
 
   Json List() const;
+  bool empty() const { return parked_.empty(); }
 
  private:
   struct Parked {

@@ -1,6 +1,7 @@
 #include "controls.h"
 
 #include "cordon/base/units.h"
+#include "cordon/profile/terminal.h"
 #include "cordon/supervisor/hook_client.h"
 #include "hook_server.h"
 
@@ -14,6 +15,14 @@ journal::Control Attached(std::string name, std::string mechanism, std::string d
 
 journal::Control NotRequested(std::string name) {
   return {.name = std::move(name)};
+}
+
+journal::Control TerminalControl(const RunPlan& plan) {
+  const profile::Terminal* terminal = plan.profile.harness.terminal.get();
+  if (!plan.launch || terminal == nullptr) return NotRequested("terminal");
+  return Attached("terminal", "emulated pty",
+                  fmt::format("{} prompts described, patience {}", terminal->prompts.size(),
+                              FormatDuration(terminal->patience)));
 }
 
 }  // namespace
@@ -48,7 +57,7 @@ std::vector<journal::Control> SupervisorControls(const RunPlan& plan) {
        Attached("journal_limit", "size check at each record", FormatSize(limits.journal)),
        limits.time ? Attached("time_limit", "monotonic timer", FormatDuration(*limits.time))
                    : NotRequested("time_limit"),
-       Attached("keeper", "second process")});
+       Attached("keeper", "second process"), TerminalControl(plan)});
   // With a harness, this one is recorded when its start-up hook is heard, or found missing.
   if (!plan.launch) controls.push_back(NotRequested("hook_loaded"));
   controls.insert(controls.end(), plan.view.controls.begin(), plan.view.controls.end());

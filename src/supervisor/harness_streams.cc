@@ -20,8 +20,10 @@ Result<std::unique_ptr<HarnessStreams>> HarnessStreams::Open(boost::asio::io_con
   Fd input_file = CORDON_TRY(MemoryFile(input));
   Pipe out = CORDON_TRY(MakePipe());
   Pipe err = CORDON_TRY(MakePipe());
-  return std::make_unique<HarnessStreams>(io, harness, std::move(input_file), std::move(out),
-                                          std::move(err));
+  auto streams = std::make_unique<HarnessStreams>(io, harness, std::move(input_file),
+                                                  std::move(out), std::move(err));
+  if (harness.terminal) streams->terminal_ = CORDON_TRY(EmulatedTerminal::Open());
+  return streams;
 }
 
 HarnessStreams::HarnessStreams(boost::asio::io_context& io, const profile::Harness& harness,

@@ -59,6 +59,7 @@ Arbiter::Withdraw HookDesk::Serve(const HookRequest& request, Result<harness::Ho
     return nullptr;
   }
   const harness::Dialect dialect = *DialectNamed(request.dialect);
+  if (listener_.heard) listener_.heard(*event, *request.payload);
   if (auto* call = std::get_if<policy::Call>(&event->what)) {
     return ServeCall(std::move(*call), dialect, reply);
   }
@@ -80,11 +81,16 @@ Arbiter::Withdraw HookDesk::ServeCall(policy::Call call, const harness::Dialect&
     reply(dialect.Acknowledge());
     return nullptr;
   }
-  auto done = [this, dialect, kind, id = call.call_id, reply](const Ruling& ruling) {
+  const auto kept = listener_.call_allowed ? std::optional(call) : std::nullopt;
+  auto done = [this, dialect, kind, id = call.call_id, kept, reply](const Ruling& ruling) {
     if (listener_.call_decided) listener_.call_decided(id, ruling.allowed);
     if (!ruling.allowed) {
       reply(dialect.Reply(kind, {.reason = DenialText(ruling)}));
       return;
+    }
+    if (kept) {
+      const std::optional<Json>& input = ruling.rewritten_input;
+      listener_.call_allowed(input ? dialect.Rewrite(*kept, *input).value_or(*kept) : *kept);
     }
     reply(dialect.Reply(kind, {.allowed = true, .rewritten_input = ruling.rewritten_input}));
   };

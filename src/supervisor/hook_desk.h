@@ -19,7 +19,7 @@ class HookDesk {
   enum class Prompts {
     kAnswered,    // Cordon answers by policy
     kRefusals,    // nobody will answer, so it is the harness's own refusal
-    kForAPerson,  // the harness will put it to its user
+    kForAPerson,  // the harness will put it on its screen
   };
 
   // Each may be empty.
@@ -27,6 +27,9 @@ class HookDesk {
     std::function<void()> session_started;
     std::function<void(const std::string& call_id, bool allowed)> call_decided;
     std::function<void()> call_unintelligible;
+    // Told of each event as it comes, and of each allowed call in the form in which it will run.
+    std::function<void(const harness::HookEvent&, std::string_view payload)> heard;
+    std::function<void(policy::Call)> call_allowed;
   };
 
   HookDesk(const profile::Profile& profile, Prompts prompts, Arbiter& arbiter, Listener listener)

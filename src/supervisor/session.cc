@@ -8,6 +8,7 @@
 
 #include "cordon/base/sha256.h"
 #include "cordon/base/units.h"
+#include "cordon/supervisor/parent.h"
 
 namespace cordon::supervisor {
 namespace {
@@ -23,7 +24,12 @@ bool UsesBypassFlag(const RunPlan& plan) {
   return plan.launch && plan.profile.harness.permissions == profile::Permissions::kBypass;
 }
 
+bool IsOnTerminal(const RunPlan& plan) {
+  return plan.launch && plan.profile.harness.terminal;
+}
+
 HookDesk::Prompts PromptsOf(const RunPlan& plan) {
+  if (IsOnTerminal(plan)) return HookDesk::Prompts::kForAPerson;
   const bool answered =
       !plan.launch || plan.profile.harness.permissions == profile::Permissions::kAutoAccept;
   return answered ? HookDesk::Prompts::kAnswered : HookDesk::Prompts::kRefusals;
@@ -59,11 +65,7 @@ Session::Session(Parts parts)
                 .accepted_via = UsesBypassFlag(parts_.plan) ? journal::AcceptedVia::kBypassFlag
                                                             : journal::AcceptedVia::kNoGate,
                 .stop = std::bind_front(&Session::Stop, this)}),
-      desk_(parts_.plan.profile, PromptsOf(parts_.plan), arbiter_,
-            {.session_started = [this] { OnSessionStart(); },
-             .call_decided = [this](const std::string& id,
-                                    bool allowed) { ever_allowed_[Sha256Hex(id)] |= allowed; },
-             .call_unintelligible = [this] { OnUnintelligibleCall(); }}),
+      desk_(parts_.plan.profile, PromptsOf(parts_.plan), arbiter_, HookListener()),
       hooks_(
           parts_.io, TakeListener(kHookListener),
           [this](const HookRequest& request, const HookServer::Reply& reply) {
@@ -99,6 +101,7 @@ Result<journal::Ending> Session::Run() {
       if (!WasDecided(id) || WasAllowed(id)) arbiter_.NoteRefusal(std::move(call));
     });
   }
+  if (IsOnTerminal(parts_.plan)) OpenTerminalDesk();
   keeper_watch_.assign(CORDON_TRY(parts_.keeper.OpenPidfd()).Release());
   CORDON_TRY(parts_.sandbox.Start(parts_.io, {.exited = std::bind_front(&Session::OnExit, this),
                                               .breached = std::bind_front(&Session::Stop, this)}));
@@ -109,6 +112,37 @@ Result<journal::Ending> Session::Run() {
 
 Fd Session::TakeListener(std::string_view name) {
   return std::move(parts_.ready.listeners[std::string(name)]);
+}
+
+HookDesk::Listener Session::HookListener() {
+  HookDesk::Listener listener{
+      .session_started = [this] { OnSessionStart(); },
+      .call_decided = [this](const std::string& id,
+                             bool allowed) { ever_allowed_[Sha256Hex(id)] |= allowed; },
+      .call_unintelligible = [this] { OnUnintelligibleCall(); }};
+  if (!IsOnTerminal(parts_.plan)) return listener;
+  listener.heard = [this](const harness::HookEvent& event, std::string_view payload) {
+    terminal_->Hear(event, payload);
+  };
+  listener.call_allowed = [this](policy::Call call) { terminal_->Allow(std::move(call)); };
+  return listener;
+}
+
+void Session::OpenTerminalDesk() {
+  terminal_.emplace(TerminalDesk::Parts{
+      .io = parts_.io,
+      .harness = parts_.plan.profile.harness,
+      .terminal = *parts_.streams->terminal(),
+      .arbiter = arbiter_,
+      .asks = asks_,
+      .note = [this](const journal::Fired& fired) { Record(journal::ToRecord(fired)); },
+      .concluded =
+          [this] {
+            arbiter_.Close("the harness has finished");
+            ++revision_;
+            AskToEnd(SIGTERM);
+          },
+      .stop = std::bind_front(&Session::Stop, this)});
 }
 
 void Session::StartWatches() {
@@ -164,18 +198,23 @@ void Session::Stop(journal::Cause cause) {
 }
 
 void Session::StopGently(journal::Cause cause, int signal, std::optional<journal::Person> by) {
+  AskToEnd(signal);
+  NoteStop(std::move(cause), by);
+}
+
+void Session::AskToEnd(int signal) {
   parts_.sandbox.Signal(signal);
   if (stopping_) return;
   RunAfter(grace_, parts_.plan.profile.containment.grace, [this] {
     parts_.sandbox.Kill();
     Record(journal::ToRecord(journal::Fired{"grace", "the worker outlasted its grace period"}));
   });
-  NoteStop(std::move(cause), by);
 }
 
 // The first demand is the cause. From then on nothing more is allowed.
 void Session::NoteStop(journal::Cause cause, std::optional<journal::Person> by) {
   if (std::exchange(stopping_, true)) return;
+  if (terminal_) terminal_->Close();
   if (!cause.seq) {
     const auto seq =
         recorder_.Append(journal::ToRecord(journal::Fired{cause.control, cause.detail, by}));
@@ -194,6 +233,7 @@ void Session::OnSignal(int number) {
     parts_.sandbox.Signal(number);
     return;
   }
+  if (number == kHurrySignal && parts_.plan.request.lineage) parts_.sandbox.Kill();
   if (!stopping_) aftermath_.signalled = true;
   StopGently({.code = CauseCode::kOperatorStop,
               .control = "operator",
@@ -231,7 +271,8 @@ void Session::OnExit(sandbox::Exit exit) {
   if (parts_.streams == nullptr) return;
 
   const harness::Report& report =
-      aftermath_.report.emplace(parts_.streams->Finish(aftermath_.exit.code));
+      aftermath_.report.emplace(terminal_ ? terminal_->Finish(aftermath_.exit)
+                                          : parts_.streams->Finish(aftermath_.exit.code));
   if (!report.answer.empty()) Record(journal::ToRecord(journal::Answered{report.answer}));
   if (!hooks_loaded_) {
     const std::string why = "the harness ended without running its start-up hook";

@@ -21,6 +21,7 @@
 #include "recorder.h"
 #include "signals.h"
 #include "steering_server.h"
+#include "terminal_desk.h"
 
 namespace cordon::supervisor {
 
@@ -59,9 +60,12 @@ class Session final : private net::Overseer {
 
   // Gives the worker `signal`, and the grace period to act on it.
   void StopGently(journal::Cause cause, int signal, std::optional<journal::Person> by = {});
+  void AskToEnd(int signal);
   void NoteStop(journal::Cause cause, std::optional<journal::Person> by);
 
   Fd TakeListener(std::string_view name);
+  HookDesk::Listener HookListener();
+  void OpenTerminalDesk();
   void StartWatches();
   void OnSignal(int number);
   void OnAsk(const Json& ask) const;
@@ -89,6 +93,7 @@ class Session final : private net::Overseer {
   HookServer hooks_;
   SteeringServer steering_;
   SignalReader signals_;
+  std::optional<TerminalDesk> terminal_;
   std::optional<net::Gateway> gateway_;
   std::optional<net::Egress> egress_;
   boost::asio::posix::stream_descriptor keeper_watch_;

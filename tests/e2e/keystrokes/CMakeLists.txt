@@ -1,0 +1,1 @@
+cordon_suite(keystrokes e2e LIBRARIES cordon_harness_fixture)
