@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Times start-up and hook calls beside their peers. Needs bubblewrap, hyperfine, jq and a built
-# cordon. Rounds alternate between the commands, so a change in the machine's load hits them alike.
+# Times Cordon beside its peers. Needs bubblewrap, hyperfine, jq, a built cordon and a quiet machine.
 #
-#   bench.sh [--as-user] [CORDON]
+#   bench.sh [--as-user] [--cordon PROGRAM] [PART...]
+#
+# The parts are the files in scripts/bench/, and the default is all of them.
 set -euo pipefail
 checkout=$(cd "$(dirname "$0")/.." && pwd)
+cordon=$checkout/build/cordon
 
 if [[ ${1-} != --inside ]]; then
   user=()
@@ -12,52 +14,66 @@ if [[ ${1-} != --inside ]]; then
     user=("$1")
     shift
   fi
-  exec "$checkout/scripts/isolated.sh" "${user[@]}" "$checkout/scripts/bench.sh" --inside \
-    "$(realpath "${1:-$checkout/build/cordon}")"
+  if [[ ${1-} == --cordon ]]; then
+    cordon=$(realpath "$2")
+    shift 2
+  fi
+  exec "$checkout/scripts/isolated.sh" "${user[@]}" "$checkout/scripts/bench.sh" --inside "$cordon" "$@"
 fi
 cordon=$2
+shift 2
+(($# > 0)) || set -- start hook overhead rest verbs
 
 # On a real disk, so that the journal's syncs cost what they do in use.
 HOME=$(mktemp -d -p /var/tmp)
 trap 'rm -rf "$HOME"' EXIT
-cd "$HOME"
-git init -q project
-git -C project -c user.name=Bench -c user.email=bench@example.com commit -q --allow-empty -m start
-git -C project worktree add -q ../work
-cd work
+git config --global user.name Benchmark
+git config --global user.email benchmark@example.com
 
-echo 'int main() {}' | c++ -O2 -static -x c++ -o empty -
-echo '{"hook_event_name": "PreToolUse", "session_id": "s", "tool_name": "Bash",
-       "tool_input": {"command": "git status && make -j4 test | tee log"}}' >call.json
+# sample NAME RUNS COMMAND [LAUNCHER...]: prints the times of COMMAND, taken within LAUNCHER.
+sample() {
+  "${@:4}" hyperfine --shell none --warmup 1 --runs "$2" --style none --command-name "$1" \
+    --export-json /dev/stdout "$3" 2>/dev/null || echo "cannot time $1" >&2
+}
 
-cat >compare <<'SCRIPT'
-#!/usr/bin/env bash
-# compare NAME COMMAND [NAME COMMAND]...
-arguments=()
-while (($# > 0)); do arguments+=(--command-name "$1" "$2") && shift 2; done
-for _ in {1..10}; do
-  hyperfine -N --warmup 3 --runs 40 --style none --export-json /tmp/round.json "${arguments[@]}" 2>/dev/null
-  cat /tmp/round.json
-done | jq -rs '[.[].results[]] | group_by(.command)[]
-  | ([.[].times[]] | sort) as $times
-  | "\(.[0].command): \($times[$times | length / 2 | floor] * 1e5 | round / 100) ms"'
-SCRIPT
-chmod +x compare
+# compare TITLE ROUNDS FUNCTION: prints the median of each sample that FUNCTION takes, and its ratio
+# to the first. The samples take turns, so a change in the machine's load hits them alike.
+compare() {
+  local round
+  echo "$1"
+  for ((round = 0; round < $2; round++)); do "$3"; done | jq -rs '
+    reduce .[].results[] as $one ({}; .[$one.command] += $one.times)
+    | map_values(sort | .[length / 2 | floor]) | first(.[]) as $peer
+    | to_entries[] | [.key, .value * 1000, .value / $peer] | @tsv' |
+    awk -F '\t' '{ printf "  %-44s %9.2f ms %7.2f\n", $1, $2, $3 }'
+}
 
-# hyperfine can give a command no input without a shell, so a static program does the redirection.
-c++ -O2 -static -x c++ -o feed - <<'PROGRAM'
-#include <fcntl.h>
-#include <unistd.h>
-int main(int, char** argv) { return dup2(open("call.json", O_RDONLY), 0) || execv(argv[1], argv + 1); }
-PROGRAM
+# enter_worktree NAME FILES REFS: makes a repository of that size, and enters a linked worktree.
+enter_worktree() {
+  local repository=$HOME/$1 blob commit i
+  git init -q -b main "$repository"
+  blob=$(echo content | git -C "$repository" hash-object -w --stdin)
+  for ((i = 0; i < $2; i++)); do
+    printf '100644 %s\tpackage%d/module%d/file%d.txt\n' "$blob" $((i / 1000)) $((i / 20)) "$i"
+  done | git -C "$repository" update-index --index-info
+  git -C "$repository" -c gc.auto=0 commit -qm initial
+  commit=$(git -C "$repository" rev-parse HEAD)
+  for ((i = 0; i < $3; i++)); do echo "$commit" >"$repository/.git/refs/heads/branch$i"; done
+  git -C "$repository" worktree add -q "$repository.work"
+  cd "$repository.work"
+  # Until its index is newer than every file, git reads their content too.
+  sleep 1
+  git status >/dev/null
+  sync -f .
+}
 
-echo "Start to exit"
-./compare "  cordon exec" "$cordon exec -- true" "  bubblewrap" \
-  "bwrap --unshare-all --die-with-parent --new-session --ro-bind / / --dev /dev --proc /proc --tmpfs /tmp --bind $PWD $PWD true"
+# hook_call NUMBER: a payload of Claude Code's.
+hook_call() {
+  printf '{"hook_event_name": "PreToolUse", "session_id": "s", "tool_use_id": "call%s", "tool_name": "Bash",
+           "tool_input": {"command": "git status && make -j4 test | tee log"}}' "$1"
+}
 
-echo "One hook call in a sandbox"
-# shellcheck disable=SC2016  # expanded inside
-"$cordon" exec -- sh -c './compare "  hook" "./feed $CORDON_HOOK claude" "  empty program" "./feed ./empty" "  feed alone" ./empty'
-
-echo "One hook call with no sandbox"
-./compare "  guard" "./feed $cordon guard claude" "  empty program" "./feed ./empty" "  feed alone" ./empty
+for part in "$@"; do
+  # shellcheck source=/dev/null
+  (source "$checkout/scripts/bench/$part.sh")
+done
