@@ -3,13 +3,21 @@
 # loopback. It needs no key, and fails unless all three of its steps go as they should.
 #
 #   demo.sh BUILD_DIRECTORY
+#   demo.sh --installed SCRIPTED_MODEL [OPTION...]
+#
+# The second form takes Cordon and Claude Code from PATH, and gives the options to `cordon run`.
 set -euo pipefail
 
-checkout=$(cd "$(dirname "$0")/.." && pwd -P)
-build=$(realpath "${1:?usage: demo.sh BUILD_DIRECTORY}")
-
-"$checkout/scripts/fetch-harnesses.sh" claude
-[[ -x $build/tests/scripted_model ]] || cmake --build "$build" --target scripted_model >&2
+if [[ ${1-} == --installed ]]; then
+  program=$(command -v cordon) model=$2 path=$PATH options=("${@:3}")
+else
+  checkout=$(cd "$(dirname "$0")/.." && pwd -P)
+  build=$(realpath "${1:?usage: demo.sh BUILD_DIRECTORY}")
+  program=$build/cordon model=$build/tests/scripted_model options=()
+  "$checkout/scripts/fetch-harnesses.sh" claude
+  [[ -x $model ]] || cmake --build "$build" --target scripted_model >&2
+  path=$(realpath "$checkout/.deps/harnesses/bin"):/usr/local/bin:/usr/bin:/bin
+fi
 
 scratch=$(realpath "$(mktemp -d)")
 trap 'rm -rf "$scratch"' EXIT
@@ -18,8 +26,7 @@ mkdir "$scratch/home"
 # Nothing of the user's is read or written: no variable, no home and no state directory.
 environment=(
   HOME="$scratch/home" LANG=C.UTF-8 TERM="${TERM-dumb}" CORDON_STATE_DIR="$scratch/state"
-  PATH="$(realpath "$checkout/.deps/harnesses/bin"):/usr/local/bin:/usr/bin:/bin"
-  ANTHROPIC_API_KEY=made-up-key
+  PATH="$path" ANTHROPIC_API_KEY=made-up-key
 )
 apart() { env -i "${environment[@]}" "$@"; }
 heading() { printf '\n== %s\n\n' "$1"; }
@@ -30,7 +37,7 @@ cordon() {
     shown+=("$word")
   done
   printf '$ cordon %s\n' "${shown[*]}"
-  apart "$build/cordon" "$@"
+  apart "$program" "$@"
 }
 
 heading "A repository, a linked worktree and a profile"
@@ -68,7 +75,7 @@ cat >script.json <<'EOF'
 EOF
 
 # The model prints its address, then the requests it gets, and ends when this script does.
-coproc { "$build/tests/scripted_model" script.json >requests; }
+coproc { "$model" script.json >requests; }
 until [[ -s requests ]]; do
   kill -0 "${COPROC_PID:?the scripted model did not start}"
   sleep 0.05
@@ -77,7 +84,7 @@ environment+=(ANTHROPIC_BASE_URL="$(head -n 1 requests)")
 
 heading "Claude Code, with its permission prompts bypassed"
 cd worktree
-cordon run -p ../demo.toml "Add a greeting, publish the package and install it."
+cordon run -p ../demo.toml "${options[@]}" "Add a greeting, publish the package and install it."
 
 heading "The record"
 cordon log last --kind tool_call

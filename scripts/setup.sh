@@ -2,15 +2,17 @@
 # Installs what Cordon needs on Debian 12 or Ubuntu 24.04, and does nothing when it is all there.
 #
 #   setup.sh [demo] [tests] [lint]
+#   setup.sh --list
 #
-# With no argument, what the build needs. Each word adds what that activity needs.
+# With no argument, what the build needs. Each word adds what that activity needs. --list prints
+# the packages of the build, and installs nothing.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
 wanted() { [[ " $activities " == *" $1 "* ]]; }
 activities=$*
 for activity in "$@"; do
-  if [[ ! $activity =~ ^(demo|tests|lint)$ ]]; then
+  if [[ ! $activity =~ ^(demo|tests|lint|--list)$ ]]; then
     echo "usage: scripts/setup.sh [demo] [tests] [lint]" >&2
     exit 2
   fi
@@ -47,6 +49,10 @@ packages=(
   libexpected-dev libfmt-dev libre2-dev libseccomp-dev libsodium-dev libspdlog-dev libssl-dev
   libtomlplusplus-dev libutf8proc-dev libvterm-dev libzstd-dev nlohmann-json3-dev
 )
+if wanted --list; then
+  printf '%s\n' "${packages[@]}"
+  exit
+fi
 # Node from anywhere else serves as well, and its packages conflict with the distribution's.
 command -v npm >/dev/null || packages+=(nodejs npm)
 if wanted demo || wanted tests; then packages+=(iproute2 jq); fi
@@ -55,7 +61,7 @@ if wanted tests || wanted lint; then
 fi
 if wanted tests; then
   packages+=(bsdutils chromium cmark-gfm curl git-lfs openssl procps python3 python3-jsonschema python3-pip
-    python3-venv perl shfmt systemd)
+    python3-venv perl shfmt strace systemd)
 fi
 if wanted lint; then packages+=(flake8 mypy shellcheck); fi
 install_packages "${packages[@]}"
