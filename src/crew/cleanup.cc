@@ -5,6 +5,7 @@
 #include <map>
 
 #include "cordon/journal/query.h"
+#include "cordon/journal/transfer.h"
 #include "cordon/worktree/task_worktree.h"
 
 namespace cordon::crew {
@@ -33,7 +34,7 @@ Status RemoveWorktrees(const journal::StateDirectory& state, const Environment& 
   std::map<std::string, std::optional<journal::Child>> latest;
   for (const std::string& id : CORDON_TRY(state.Ids())) {
     const journal::Listing listing = journal::ListRun(state.At(id));
-    if (!journal::IsParent(listing.started)) continue;
+    if (!journal::IsParent(listing.started) || journal::IsImported(listing.run)) continue;
     for (const journal::Child& child : CORDON_TRY(journal::ReadChildren(listing.run.journal()))) {
       if (!child.end) continue;
       latest[child.end->worktree] = listing.unsealed ? std::nullopt : std::optional(child);

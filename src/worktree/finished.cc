@@ -29,8 +29,10 @@ Result<Idle> HoldIdle(const Path& root, const Environment& environment) {
   Result<Fd> lock = Lock(worktree);
   if (!lock) return lock.error().code == EWOULDBLOCK ? Fail("it is in use") : Failure(lock.error());
   const Path main = MainCheckoutOf(repository);
+  const std::vector<Path> untrusted = {main, root.parent_path()};
+  const Environment unfiltered = CORDON_TRY(WithoutFilters(worktree, environment, untrusted));
   const auto git_in = [&](const Path& directory) {
-    return Git::ForUser(directory, environment, {main, root.parent_path()})
+    return Git::ForUser(directory, unfiltered, untrusted)
         .As(OtherOwnerOf(repository.common_directory))
         .Within(kPatience);
   };

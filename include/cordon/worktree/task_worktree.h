@@ -19,6 +19,12 @@ Result<Branches> BranchesOf(const Repository& repository);
 // directory, or the reverse. Empty if there is none.
 std::string BranchInTheWay(const Branches& branches, std::string_view branch);
 
+// `environment`, changed so that git is safe on files that a worker has written. A filter such as
+// `npx prettier` would run the worker's code on the host, so all are turned off but Git LFS as it
+// installs itself.
+Result<Environment> WithoutFilters(const Worktree& worktree, Environment environment,
+                                   const std::vector<Path>& untrusted);
+
 // As Create, but a branch that exists is carried on with: in the worktree that was made for it, or
 // in a new one if that has gone.
 Result<Worktree> Reopen(const Worktree& from, std::string_view branch,

@@ -178,6 +178,14 @@ TEST_F(Batches, ATaskNeverResumesInYourOwnCheckout) {
   EXPECT_EQ(Batch(Task("a", kCommit)).exit_code, 0);
 }
 
+TEST_F(Batches, TasksRunOnTheLandlockBackEndToo) {
+  cwd = checkout;
+  const Finished batch = Batch(Task("a", kCommit, "profile = 'container'") +
+                               Task("b", kCommit, "profile = 'container'"));
+  EXPECT_EQ(batch.exit_code, 0) << batch;
+  EXPECT_EQ(CommitsOn("a") + CommitsOn("b"), 2);
+}
+
 TEST_F(Batches, MasksAreWatchedOnceInotifyHasRunOut) {
   const std::string hiding = SaveProfile("[filesystem]\nhide = ['src/app.txt']");
   Subprocess command =

@@ -83,6 +83,25 @@ TEST_F(Batches, CleaningUpLosesNoWork) {
   for (const auto& [name, script] : keepers) EXPECT_TRUE(Exists(PlaceOf(name))) << name;
 }
 
+TEST_F(Batches, NoFilterRunsOnWhatAWorkerLeft) {
+  const Path trace = scratch / "trace";
+  Sh(fmt::format("for key in clean smudge; do git config filter.tidy.$key 'touch {}; cat'; done",
+                 trace));
+  Sh("git config filter.tidy.required true");
+  // The new time makes git compare the file's content.
+  const std::string work =
+      "echo '* filter=tidy' >.gitattributes; git add .gitattributes; git commit -qm rule; "
+      "touch -d 2001-01-01 README.md";
+  const std::string lax =
+      fmt::format("profile = '{}'", SaveProfile("[worktree]\nunprotect = ['.gitattributes']"));
+  const Finished cleaned = Batch(Task("a", work, lax), {"--clean"});
+  EXPECT_FALSE(Exists(PlaceOf("a"))) << cleaned;
+  EXPECT_EQ(Batch(Task("a", "test -e .gitattributes", lax)).exit_code, 0);
+  EXPECT_FALSE(Exists(trace));
+  Sh(fmt::format("cd {}; touch -d 2001-01-01 README.md; git status", PlaceOf("a")));
+  EXPECT_TRUE(Exists(trace));
+}
+
 TEST_F(Batches, OneCeilingHoldsOverAllTasksAndAllRuns) {
   model::ScriptedModel endpoint;
   environment["ANTHROPIC_BASE_URL"] = endpoint.url();
