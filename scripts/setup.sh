@@ -60,8 +60,8 @@ if wanted tests || wanted lint; then
   packages+=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
 fi
 if wanted tests; then
-  packages+=(bsdutils chromium cmark-gfm curl git-lfs openssl procps python3 python3-jsonschema python3-pip
-    python3-venv perl shfmt strace systemd)
+  packages+=(bsdutils chromium cmark-gfm curl fish git-lfs groff-base openssl perl procps python3
+    python3-jsonschema python3-pip python3-venv shfmt strace systemd zsh)
 fi
 if wanted lint; then packages+=(flake8 mypy shellcheck); fi
 install_packages "${packages[@]}"
@@ -71,5 +71,6 @@ if wanted demo; then scripts/fetch-harnesses.sh claude; fi
 # Only CI insists on the harnesses that need a newer Node than there is.
 if wanted tests; then scripts/fetch-harnesses.sh || [[ $? == 3 && -z ${CI-} ]]; fi
 if wanted tests; then scripts/fetch-opa.sh; fi
+if wanted tests; then scripts/fetch-sarif-schema.sh; fi
 if wanted tests; then scripts/fetch-mcp-client.sh; fi
 if wanted lint; then scripts/fetch-lint.sh; fi
