@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what Cordon needs on Debian 12 or Ubuntu 24.04, and does nothing when it is all there.
 #
-#   setup.sh [demo] [tests] [lint]
+#   setup.sh [demo] [tests] [lint] [fuzz]
 #   setup.sh --list
 #
 # With no argument, what the build needs. Each word adds what that activity needs. --list prints
@@ -12,8 +12,8 @@ cd "$(dirname "$0")/.."
 wanted() { [[ " $activities " == *" $1 "* ]]; }
 activities=$*
 for activity in "$@"; do
-  if [[ ! $activity =~ ^(demo|tests|lint|--list)$ ]]; then
-    echo "usage: scripts/setup.sh [demo] [tests] [lint]" >&2
+  if [[ ! $activity =~ ^(demo|tests|lint|fuzz|--list)$ ]]; then
+    echo "usage: scripts/setup.sh [demo] [tests] [lint] [fuzz]" >&2
     exit 2
   fi
 done
@@ -56,13 +56,14 @@ fi
 # Node from anywhere else serves as well, and its packages conflict with the distribution's.
 command -v npm >/dev/null || packages+=(nodejs npm)
 if wanted demo || wanted tests; then packages+=(iproute2 jq); fi
-if wanted tests || wanted lint; then
+if wanted tests || wanted lint || wanted fuzz; then
   packages+=(libbenchmark-dev libgmock-dev libgtest-dev librapidcheck-dev)
 fi
 if wanted tests; then
   packages+=(bsdutils chromium cmark-gfm curl fish git-lfs groff-base openssl perl procps python3
     python3-jsonschema python3-pip python3-venv shfmt strace systemd zsh)
 fi
+if wanted fuzz; then packages+=(clang-16 iproute2 libclang-rt-16-dev llvm-16); fi
 if wanted lint; then packages+=(flake8 mypy shellcheck); fi
 install_packages "${packages[@]}"
 
