@@ -34,6 +34,7 @@ Json LaunchValues(const profile::Harness& harness, const LaunchRequest& request)
       {"cwd", request.cwd.native()},
       {"directories", ShellJoin(directories)},
       {"home", request.home.native()},
+      {"fixed", request.hook.parent_path().native()},
       {"hook", request.hook.native()},
       {"dialect", harness.name},
       {"hook_command", ShellJoin(std::vector{request.hook.native(), harness.name})},

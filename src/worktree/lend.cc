@@ -56,10 +56,11 @@ Status MoveWhole(const Path& from, const Path& to, bool durable) {
   }
   const Fd place = CORDON_TRY(Open(to.parent_path(), O_RDONLY | O_DIRECTORY));
   if ((durable && ::syncfs(place.get()) != 0) || ::rename(arriving.c_str(), to.c_str()) != 0 ||
-      (durable && ::fsync(place.get()) != 0) || ::rename(from.c_str(), leaving.c_str()) != 0) {
+      (durable && ::fsync(place.get()) != 0)) {
     return FailErrno("cannot move {} to {}", from, to);
   }
-  return RemoveEntry(leaving);
+  // overlayfs cannot rename a directory that came with the image.
+  return RemoveEntry(::rename(from.c_str(), leaving.c_str()) == 0 ? leaving : from);
 }
 
 Status TakeBackOne(Tree& tree, std::size_t index, const Manifest& manifest, const Store& store,

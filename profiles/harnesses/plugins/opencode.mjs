@@ -71,7 +71,7 @@ export default async function ({ client, directory: cwd, worktree }, { prompts }
   }
 
   // It was set for OpenCode alone, which has read it by now.
-  if (process.env.XDG_CONFIG_HOME === "/etc/opencode/user") delete process.env.XDG_CONFIG_HOME;
+  if (process.env.XDG_CONFIG_HOME?.endsWith("/opencode/user")) delete process.env.XDG_CONFIG_HOME;
   // OpenCode runs on without a plugin that fails to load, but gets no model until it has sent this.
   await tell({ event: "start" });
   return {

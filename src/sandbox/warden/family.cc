@@ -79,6 +79,18 @@ std::vector<pid_t> Children() {
   return children;
 }
 
+Result<Pipe> TieGroupToThisProcess(pid_t group) {
+  Pipe pipe = CORDON_TRY(MakePipe());
+  // Whichever end closes first, the other signals its owner.
+  for (const int end : {pipe.read.get(), pipe.write.get()}) {
+    if (::fcntl(end, F_SETOWN, -group) != 0 || ::fcntl(end, F_SETSIG, SIGKILL) != 0 ||
+        ::fcntl(end, F_SETFL, O_ASYNC) != 0) {
+      return FailErrno("cannot tie the worker's life to the warden's");
+    }
+  }
+  return pipe;
+}
+
 // Only children are named, since their ids cannot pass to a stranger before they are reaped. Each
 // death hands this process the next generation.
 void KillDescendants(std::span<const pid_t> spared) {

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "cordon/base/result.h"
+#include "cordon/base/fd.h"
 
 // With no pid namespace, the worker's processes are known by descent. The warden is a subreaper, so
 // an orphan stays its descendant.
@@ -30,6 +30,9 @@ Result<std::vector<Relative>> Descendants();
 
 // Dead ones included.
 std::vector<pid_t> Children();
+
+// Once the pipe is closed, as it is however this process dies, the kernel kills the process group.
+Result<Pipe> TieGroupToThisProcess(pid_t group);
 
 // For a subreaper: kills and reaps every descendant, but for the `spared` children and theirs.
 void KillDescendants(std::span<const pid_t> spared = {});

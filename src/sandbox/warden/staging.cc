@@ -49,6 +49,15 @@ class Stager {
   Status Place(const Path& path, const Bind& bind) { return Place(path, Symlink{bind.source}); }
   static Status Place(const Path&, const Mask&) { return {}; }
 
+  // Landlock refuses the writes, but a program that asks first goes by the mode.
+  void MarkReadOnly(const Path& root, const Staging& staging) const {
+    for (const Path& path : made_) {
+      const bool written = IsWithin(path, staging.home) || path == staging.temporary ||
+                           path == staging.shared_memory || path == staging.sockets;
+      if (!written && path != root) ::chmod(path.c_str(), 0500);
+    }
+  }
+
  private:
   std::set<Path> made_;
 };
@@ -88,6 +97,7 @@ Status Stage(const Plan& plan) {
     if (NeedsStandIn(plan, *mount)) CORDON_TRY(place(staging.stand_ins / target.relative_path()));
     if (IsWithin(target, plan.staging)) CORDON_TRY(place(target));
   }
+  stager.MarkReadOnly(plan.staging, staging);
   return {};
 }
 

@@ -76,6 +76,7 @@ class Warden final : public Custody {
     CORDON_TRY(checklist_.Attach(kCapabilities, DropHeldCapabilities));
     CORDON_TRY(checklist_.Require(kLandlock, rules_.warden.Enforce()));
     first_ = CORDON_TRY(FirstProcess::Confine(Confinement(), checklist_));
+    tie_ = CORDON_TRY(checklist_.Require(kProcessTree, TieGroupToThisProcess(first_->pid())));
     CORDON_TRY(checklist_.Attach(kNetwork, [&] { return StartBroker(); }));
     RecordBrokersControls();
     return {};
@@ -231,6 +232,7 @@ class Warden final : public Custody {
   std::optional<LimitWatch> limits_;
   std::optional<StandIns> stand_ins_;
   std::optional<FirstProcess> first_;
+  Pipe tie_;
   std::optional<Broker> broker_;
 };
 

@@ -97,7 +97,8 @@ TEST_F(OnLandlock, TheWorkerHasNoPrivilegeAndTheSystemIsClosed) {
 }
 
 TEST_F(OnLandlock, NoSpellingLeadsToAnotherProcessInProc) {
-  for (const char* way : {"/proc/", "/proc//", "/proc/./", "/proc/self/../", "/proc/sys/../", "/proc/self/root/proc/", "/proc/net/../../"}) {
+  for (const char* way : {"/proc/", "/proc//", "/proc/./", "/proc/self/../", "/proc/sys/../",
+                          "/proc/self/root/proc/", "/proc/net/../../"}) {
     EXPECT_TRUE(OnlyOutside(fmt::format("cat {}{}/cmdline", way, ::getpid())));
   }
 }
@@ -128,6 +129,17 @@ TEST_F(OnLandlock, NothingOutlivesAKilledWarden) {
   ::kill(std::stoi(run.out()), SIGKILL);
   EXPECT_EQ(run.Wait().exit_code, 128 + SIGKILL);
   EXPECT_EQ(Outside("flock -n lock true").exit_code, 0);
+}
+
+TEST_F(OnLandlock, TheWorkersGroupDiesWithTheWardenAndTheSupervisorTogether) {
+  Background run(CordonCommand({"exec", "--", "sh", "-c",
+                                "exec 9>lock; flock 9; (echo $PPID; while :; do :; done) & wait"}));
+  ASSERT_TRUE(run.AwaitOutput("\n"));
+  run.Signal(SIGSTOP);
+  ::kill(std::stoi(run.out()), SIGKILL);
+  EXPECT_TRUE(Eventually([&] { return Outside("flock -n lock true").exit_code == 0; }));
+  run.Signal(SIGCONT);
+  run.Wait();
 }
 
 TEST_F(OnLandlock, AProcessThatKeepsForkingAndLeavingIsCaught) {
