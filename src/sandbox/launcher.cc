@@ -39,6 +39,8 @@ Status PrepareLimits(Limits limits, Launched& launched) {
     }
   }
   if (!limits.memory && !limits.processes) return {};
+  // pid 1 is in the cgroup, and the warden is not.
+  if (limits.processes && !launched.warden) ++*limits.processes;
 
   Result<std::unique_ptr<Cgroup>> cgroup = Cgroup::Make(limits);
   if (cgroup) launched.cgroup = std::move(*cgroup);
