@@ -12,7 +12,7 @@
 #include "cordon/journal/state_directory.h"
 #include "cordon/profile/shipped.h"
 #include "cordon/sandbox/kernel_support.h"
-#include "cordon/worktree/worktree.h"
+#include "git_in.h"
 #include "trial.h"
 
 namespace cordon::deploy {
@@ -110,11 +110,10 @@ Finding ExamineState(const Environment& environment) {
 // A harness is asked for its version outside any sandbox, so it must not be one that a worker left.
 harness::LaunchRequest RequestFromHere(const Environment& environment) {
   harness::LaunchRequest request{.host_environment = environment, .worktree = "/nonexistent"};
-  std::error_code gone;
-  const auto tree = worktree::Discover(std::filesystem::current_path(gone));
-  if (tree && tree->repository && tree->root != Lookup(environment, "HOME")) {
-    request.worktree = tree->root;
-    request.untrusted = UntrustedPlaces(tree->root, worktree::Relatives(*tree), {}, environment);
+  if (const Result<GitIn> here = UsersGit(".", environment);
+      here && here->directory != Lookup(environment, "HOME")) {
+    request.worktree = here->directory;
+    request.untrusted = here->untrusted;
   }
   return request;
 }

@@ -4,7 +4,6 @@
 
 #include "cordon/base/subprocess.h"
 #include "cordon/base/text.h"
-#include "cordon/base/untrusted.h"
 #include "cordon/journal/reader.h"
 #include "cordon/journal/state_directory.h"
 
@@ -39,7 +38,10 @@ Result<std::vector<journal::Control>> ControlsOfRun(const Environment& environme
 
 TrialGround::TrialGround(ScratchDirectory scratch, profile::Backend backend,
                          Environment environment)
-    : scratch_(std::move(scratch)), backend_(backend), environment_(std::move(environment)) {}
+    : scratch_(std::move(scratch)),
+      backend_(backend),
+      environment_(std::move(environment)),
+      git_{scratch_.path() / "main", AnonymousGit(environment_)} {}
 
 Result<TrialGround> TrialGround::Make(profile::Backend backend, const Environment& environment) {
   ScratchDirectory scratch = CORDON_TRY(ScratchDirectory::Make(environment));
@@ -48,11 +50,10 @@ Result<TrialGround> TrialGround::Make(profile::Backend backend, const Environmen
       std::move(scratch), backend,
       {{"HOME", std::string(Lookup(environment, "HOME"))},
        {"PATH", "/usr/local/bin:/usr/bin:/bin:" + std::string(Lookup(environment, "PATH"))}});
-  CORDON_TRY(ground.Git({"init", "--quiet", "--template=", "main"}));
-  CORDON_TRY(
-      ground.Git({"-C", "main", "-c", "user.name=Cordon", "-c", "user.email=cordon@cordon.invalid",
-                  "commit", "--allow-empty", "-mstart"}));
-  CORDON_TRY(ground.Git({"-C", "main", "worktree", "add", "../work"}));
+  CORDON_TRY(MakeDirectories(ground.git_.directory));
+  CORDON_TRY(ground.git_.Run({"init", "--template="}));
+  CORDON_TRY(ground.git_.Run({"commit", "--allow-empty", "--message=start"}));
+  CORDON_TRY(ground.git_.Run({"worktree", "add", "../work"}));
   CORDON_TRY(WriteFile(ground.scratch_.path() / "work/secret", ""));
   return ground;
 }
@@ -60,7 +61,7 @@ Result<TrialGround> TrialGround::Make(profile::Backend backend, const Environmen
 Result<Trial> TrialGround::Run(std::string_view settings) {
   const Path& root = scratch_.path();
   const std::string name = fmt::format("trial-{}", ++runs_);
-  const Path outside = root / "main" / name;
+  const Path outside = git_.directory / name;
   CORDON_TRY(WriteFile(root / "trial.toml", settings));
   Subprocess command{.argv = {"/proc/self/exe", "exec", "--time=1m", "-p",
                               backend_ == profile::Backend::kLandlock ? "container" : "exec", "-p",
@@ -75,19 +76,10 @@ Result<Trial> TrialGround::Run(std::string_view settings) {
     trial.problem = fmt::format("status {}: {}", finished.exit_code, Trim(finished.err));
   } else if (std::filesystem::exists(outside)) {
     trial.problem = "the worker wrote outside its worktree; run no worker on this host";
-  } else if (CORDON_TRY(Git({"-C", "main", "log", "-1", "--format=%s", "work"})) != name) {
+  } else if (CORDON_TRY(git_.Run({"log", "-1", "--format=%s", "work"})) != name) {
     trial.problem = fmt::format("the worker's commit did not land: {}", Trim(finished.err));
   }
   return trial;
-}
-
-Result<std::string> TrialGround::Git(std::vector<std::string> arguments) const {
-  arguments.insert(arguments.begin(), CORDON_TRY(FindSystemProgram("git", environment_, {})));
-  const Finished finished = CORDON_TRY(RunSubprocess({.argv = std::move(arguments),
-                                                      .environment = {{"GIT_CONFIG_NOSYSTEM", "1"}},
-                                                      .directory = scratch_.path()}));
-  if (finished.exit_code != 0) return Fail("git failed: {}", Trim(finished.err));
-  return std::string(Trim(finished.out));
 }
 
 }  // namespace cordon::deploy

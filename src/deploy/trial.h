@@ -6,6 +6,7 @@
 
 #include "cordon/journal/records.h"
 #include "cordon/profile/profile.h"
+#include "git_in.h"
 #include "scratch_directory.h"
 
 namespace cordon::deploy {
@@ -28,11 +29,10 @@ class TrialGround {
  private:
   TrialGround(ScratchDirectory scratch, profile::Backend backend, Environment environment);
 
-  Result<std::string> Git(std::vector<std::string> arguments) const;
-
   ScratchDirectory scratch_;
   profile::Backend backend_;
   Environment environment_;
+  GitIn git_;
   int runs_ = 0;
 };
 

@@ -10,16 +10,22 @@ namespace {
 
 constexpr std::size_t kLineWidth = 100;
 
+// TOML's strings, numbers and truth values can be written as JSON's are, but for DEL.
+std::string FormatScalar(const Json& value) {
+  std::string text;
+  for (const char c : Dump(value)) text += c == '\x7f' ? "\\u007f" : std::string(1, c);
+  return text;
+}
+
 std::string FormatKey(const std::string& key) {
   const bool bare =
       !key.empty() && AsciiLower(key).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") ==
                           std::string::npos;
-  return bare ? key : Dump(key);
+  return bare ? key : FormatScalar(key);
 }
 
-// TOML's strings, numbers and truth values can be written as JSON's are.
 std::string FormatInline(const Json& value) {
-  if (value.is_primitive()) return Dump(value);
+  if (value.is_primitive()) return FormatScalar(value);
   std::vector<std::string> parts;
   for (const auto& [key, part] : value.items()) {
     parts.push_back((value.is_object() ? FormatKey(key) + " = " : "") + FormatInline(part));

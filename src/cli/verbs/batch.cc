@@ -3,6 +3,7 @@
 #include "at_once.h"
 #include "batch_display.h"
 #include "cordon/supervisor/exit_status.h"
+#include "kubernetes_options.h"
 #include "output.h"
 #include "verb.h"
 
@@ -37,11 +38,19 @@ Result<int> RunBatchFile(Arguments& arguments, const Environment& environment) {
                  "Remove the worktrees of completed tasks, unless they hold uncommitted work");
   arguments.Flag("--fresh", options.fresh, "Forget what earlier runs of FILE did and spent");
   arguments.Flag("--dry-run", dry_run, "Check the file, say what would run, and start nothing");
+  KubernetesOptions kubernetes(arguments);
   CORDON_TRY(arguments.Parse());
   options.directory = directory;
   options.at_once = CORDON_TRY(ParseAtOnce(at_once));
   const profile::Batch batch = CORDON_TRY(profile::LoadBatch(file));
 
+  if (CORDON_TRY(kubernetes.Wanted())) {
+    if (!at_once.empty() || options.clean || options.fresh) {
+      return Fail("-j, --clean and --fresh are for this machine; see docs/kubernetes.md");
+    }
+    CORDON_TRY(kubernetes.PrintJobs(batch, directory, environment));
+    return 0;
+  }
   if (dry_run) {
     PrintRehearsal(CORDON_TRY(crew::RehearseBatch(batch, options, environment)), json);
     return 0;

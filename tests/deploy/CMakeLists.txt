@@ -1,0 +1,1 @@
+cordon_suite(deploy unit LIBRARIES cordon::deploy)

@@ -1,0 +1,1 @@
+cordon_suite(job e2e)
