@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <set>
 
 #include "config.h"
 #include "cordon/base/text.h"
@@ -86,6 +87,15 @@ Result<Repository> ReadHead(Tree& git_directory, const Path& common_directory) {
   return repository;
 }
 
+std::set<std::string> EntryNames(const Path& directory) {
+  std::set<std::string> names;
+  const auto entries = Tree::At(directory).and_then([](Tree tree) { return tree.List(""); });
+  for (const DirectoryEntry& entry : entries.value_or(std::vector<DirectoryEntry>())) {
+    names.insert(entry.name);
+  }
+  return names;
+}
+
 }  // namespace
 
 Result<std::optional<Repository>> RepositoryAt(const Path& root) {
@@ -166,9 +176,19 @@ std::vector<Path> Relatives(const Worktree& worktree) {
   const Path& common = worktree.repository->common_directory;
   const Path made = WorktreesDirectoryOf(*worktree.repository);
   bool any_made = false;
+  std::optional<std::set<std::string>> made_names;
   std::vector<Path> relatives = {common};
   for (const Path& git_directory : GitDirectoriesOf(common)) {
     if (git_directory == worktree.repository->git_directory) continue;
+    // A task's entry has the name of its directory, so one listing spares reading each of them.
+    const std::string name = NameOf(git_directory.native());
+    if (git_directory != common && name.starts_with("cordon-")) {
+      if (!made_names) made_names = EntryNames(made);
+      if (made_names->contains(name)) {
+        any_made = true;
+        continue;
+      }
+    }
     Path dot_git = common;
     if (git_directory != common) {
       dot_git = git_directory / Trim(ReadUserFile(git_directory / "gitdir").value_or(""));
