@@ -78,14 +78,20 @@ Entry WholeEntry(const Json& record) {
     return {Tone::kNotice, "ask", Subject(record), Clauses({"id " + text("id"), text("reason")})};
   }
   if (type == "run_started") {
+    const std::string parent(StringMember(Member(record, "resumed_from"), "run"));
     return {Tone::kPlain, "start", Clauses({text("verb"), Task(record)}, ": "),
-            text("profile_name").empty() ? "" : "profile " + text("profile_name")};
+            Clauses({text("profile_name").empty() ? "" : "profile " + text("profile_name"),
+                     parent.empty() ? "" : "continuing " + parent})};
   }
   if (type == "control") {
     return {ToneOfControl(text("state")), "control", text("name") + " " + text("state"),
             Clauses({text("mechanism"), text("detail")})};
   }
   if (type == "control_fired") return {Tone::kBad, "fired", text("control"), text("detail")};
+  if (type == "conversation") {
+    return {Tone::kQuiet, "resume", text("error").empty() ? "conversation kept" : "not possible",
+            text("error")};
+  }
   if (type == "answer") return {Tone::kPlain, "answer", text("answer")};
   if (type == "landed") {
     return {text("error").empty() ? Tone::kPlain : Tone::kBad, "landed", BranchPhrase(record),

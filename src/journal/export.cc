@@ -19,7 +19,7 @@ constexpr std::string_view kWithheld = "[withheld]";
 // A type that is in neither list is withheld whole.
 constexpr auto kTypesKeptWhole =
     Names("run_started", "control", "control_fired", "ask", "decision", "repeated", "landed",
-          "torn_line", "child_started", "child_ended");
+          "conversation", "torn_line", "child_started", "child_ended");
 constexpr std::pair<std::string_view, std::string_view> kWithheldMembers[] = {
     {"model_turn", "request"},
     {"model_turn", "response"},

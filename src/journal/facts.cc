@@ -187,6 +187,7 @@ Facts DecisionFacts(const Json& record) {
   facts.Add("State read", Excerpt(Member(record, "state")));
   facts.Add("State changes", Excerpt(Member(record, "changes")));
   facts.Add("Raised by record", AsText(Member(record, "tool_call_seq")));
+  facts.Add("Prompted in record", AsText(Member(record, "prompt_seq")));
   const Json& keystroke = Member(record, "keystroke");
   facts.Add("Screen", TextOf(keystroke, "screen"));
   if (const std::string key = TextOf(keystroke, "key"); !key.empty()) {

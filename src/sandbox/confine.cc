@@ -27,7 +27,12 @@ Result<Attached> ConfineThisProcess(std::span<const Path> readable) {
                            "/var/lib/ca-certificates", "/dev/random", "/dev/urandom"}) {
     CORDON_TRY(GrantIfPresent(*ruleset, path, rights::kRead));
   }
-  for (const Path& path : readable) CORDON_TRY(GrantIfPresent(*ruleset, path, rights::kRead));
+  for (const Path& path : readable) {
+    // A directory of the worker's is not below our "/".
+    std::error_code absent;
+    const rights::Set list = std::filesystem::is_directory(path, absent) ? rights::kList : 0;
+    CORDON_TRY(GrantIfPresent(*ruleset, path, rights::kRead | list));
+  }
   CORDON_TRY(GrantIfPresent(*ruleset, "/sys/fs/cgroup", LANDLOCK_ACCESS_FS_REMOVE_DIR));
   CORDON_TRY(ruleset->Enforce());
   return Attached{"non-dumpable, no_new_privs, " + ruleset->Mechanism(), ruleset->Coverage()};

@@ -131,8 +131,10 @@ void Arbiter::Rewrite(const CasePtr& matter, Json input) {
 void Arbiter::Conclude(const CasePtr& matter) {
   std::optional<Ruling> ruling;
   const Status updated = parts_.ledger.Update([&](Memory& memory) -> Status {
-    if (matter->event.kind == Kind::kPermissionPrompt && !matter->prompted_by) {
-      matter->prompted_by = memory.JoinPrompt(matter->event);
+    if (policy::IsCall(matter->event.kind) && !matter->prompted_by) {
+      matter->prompted_by = matter->event.kind == Kind::kToolCall
+                                ? memory.JoinCall(matter->event)
+                                : memory.JoinPrompt(matter->event);
     }
     policy::Decision decision =
         parts_.policy.Decide(matter->event, memory.state(), matter->outside);
@@ -192,15 +194,21 @@ Result<Ruling> Arbiter::Record(const Case& matter, policy::Decision decision, Me
                            .ask = matter.answer};
   // A person's refusal stands even if the state has since made the question moot.
   if (matter.answer && !Consents(matter.answer)) decided.allowed = false;
-  if (matter.prompted_by) decided.tool_call_seq = matter.prompted_by->seq;
+  const bool is_prompt = matter.event.kind == Kind::kPermissionPrompt;
+  if (matter.prompted_by && is_prompt) decided.tool_call_seq = matter.prompted_by->seq;
   decided.keystroke = matter.keystroke;
   if (decided.keystroke && !decided.allowed) decided.keystroke->key.clear();
   decided.accepted_via = HowAccepted(decided, parts_.accepted_via);
 
-  const journal::Seq seq = CORDON_TRY(parts_.ledger.Append(journal::ToRecord(decided)));
+  journal::Record record = journal::ToRecord(decided);
+  if (matter.prompted_by && !is_prompt) record.fields["prompt_seq"] = matter.prompted_by->seq;
+  const journal::Seq seq = CORDON_TRY(parts_.ledger.Append(record));
   policy::Apply(memory.state(), decided.decision.changes, decided.allowed);
   if (decided.allowed && matter.event.kind == Kind::kToolCall) {
-    memory.Remember(matter.event, seq, Consents(matter.answer));
+    // A consent that came with its prompt is used up.
+    memory.Remember(matter.event, seq, Consents(matter.answer) && !matter.prompted_by);
+  } else if (decided.allowed && is_prompt && !matter.prompted_by) {
+    memory.RememberPrompt(matter.event, seq, Consents(matter.answer));
   }
   Ruling ruling{.allowed = decided.allowed,
                 .opinion = std::move(decided.decision.deciding),

@@ -24,6 +24,10 @@ std::string DeedDigest(const std::string& tool, const Json& input) {
   return ShortDigest(tool + '\n' + Dump(command.is_null() ? input : command));
 }
 
+std::string EarlyPromptDigest(const policy::Event& event) {
+  return "prompt " + DeedDigest(event.tool, event.input);
+}
+
 // Copilot prompts for each file that a call changes, under another tool's name.
 std::vector<std::string> FileDigests(const policy::Event& event) {
   std::vector<std::string> digests;
@@ -86,6 +90,21 @@ std::optional<OpenCall> Memory::JoinPrompt(const policy::Event& prompt) {
   if (call == open_calls_.end()) return std::nullopt;
   OpenCall joined = *call;
   call->granted = false;
+  return joined;
+}
+
+void Memory::RememberPrompt(const policy::Event& prompt, journal::Seq seq, bool granted) {
+  Open({"", EarlyPromptDigest(prompt), seq, granted});
+}
+
+std::optional<OpenCall> Memory::JoinCall(const policy::Event& call) {
+  // Most harnesses never prompt first, and are spared the digest.
+  if (std::ranges::count(open_calls_, "", &OpenCall::id_digest) == 0) return std::nullopt;
+  const auto prompt =
+      std::ranges::find(open_calls_, EarlyPromptDigest(call), &OpenCall::deed_digest);
+  if (prompt == open_calls_.end()) return std::nullopt;
+  OpenCall joined = std::move(*prompt);
+  open_calls_.erase(prompt);
   return joined;
 }
 

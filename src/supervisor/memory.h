@@ -31,6 +31,9 @@ class Memory {
   void Remember(const policy::Event& call, journal::Seq seq, bool granted);
   // The call that raised a prompt. Its grant covers that one prompt.
   std::optional<OpenCall> JoinPrompt(const policy::Event& prompt);
+  // Qwen Code prompts first, and then makes the call.
+  void RememberPrompt(const policy::Event& prompt, journal::Seq seq, bool granted);
+  std::optional<OpenCall> JoinCall(const policy::Event& call);
   // The decision on the call that this result ends.
   std::optional<journal::Seq> JoinResult(const policy::ToolResult& result);
 

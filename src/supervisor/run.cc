@@ -7,6 +7,7 @@
 #include "cordon/sandbox/confine.h"
 #include "hard_links.h"
 #include "person.h"
+#include "resume.h"
 #include "session.h"
 #include "staging.h"
 
@@ -26,7 +27,8 @@ journal::RunStarted Opening(const RunPlan& plan) {
           .branch = repository.branch,
           .commit = repository.commit,
           .harness_version = plan.launch ? plan.launch->version : "",
-          .argv = plan.sandbox.argv};
+          .argv = plan.sandbox.argv,
+          .resumed_from = plan.resumed_from};
 }
 
 journal::Record OpeningRecord(const RunPlan& plan) {
@@ -104,20 +106,29 @@ class Launcher {
     std::vector<Fd> ledgers = CORDON_TRY(net::OpenSharedLedgers(plan_.gateway));
     step_ = "ask";
     Fd steering = CORDON_TRY(ListenForSteering(plan_.state, plan_.run.id));
+    // Saving a conversation takes a right to the worker's home, which has to exist first.
+    std::optional<sandbox::Readiness> ready;
+    std::optional<ConversationSaver> saver;
+    std::vector<Path> readable = {plan_.run.directory};
+    if (ConversationSaver::IsWanted(plan_) && ready.emplace(box.AwaitReady()).root) {
+      step_ = "conversation";
+      saver = CORDON_TRY(ConversationSaver::Open(plan_, ready->root.get()));
+      readable.push_back(saver->readable());
+    }
     step_ = "journal";
     CORDON_TRY(NoteAll(SupervisorControls(plan_)));
     // Before this process reads anything that the worker writes.
-    CORDON_TRY(Note(sandbox::ConfineSupervisor(std::array{plan_.run.directory})));
+    CORDON_TRY(Note(sandbox::ConfineSupervisor(readable)));
     CORDON_TRY(writer_.Sync());
 
-    sandbox::Readiness ready = box.AwaitReady();
-    CORDON_TRY(NoteAll(ready.controls));
+    if (!ready) ready = box.AwaitReady();
+    CORDON_TRY(NoteAll(ready->controls));
     if (refusal_) return Fail("{}", refusal_->detail);
 
     step_ = "sandbox";
     return Session({plan_, progress, io_, writer_, keeper, *engines, box, streams_.get(),
-                    std::move(ready), std::move(signals), std::move(steering), std::move(published),
-                    std::move(ledgers)})
+                    std::move(*ready), std::move(signals), std::move(steering),
+                    std::move(published), std::move(ledgers), std::move(saver)})
         .Run();
   }
 

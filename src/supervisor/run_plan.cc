@@ -6,6 +6,7 @@
 #include "cordon/net/engines.h"
 #include "cordon/supervisor/hook_client.h"
 #include "profile_files.h"
+#include "resume.h"
 #include "secrets.h"
 #include "staging.h"
 
@@ -45,10 +46,11 @@ Path HookPath(const Path& staging) {
 
 Result<std::optional<harness::Launch>> PlanHarness(
     const RunRequest& request, const profile::Profile& profile, const Path& worktree,
-    const std::vector<Path>& untrusted, const std::string& placeholder_key, const Path& staging) {
+    const std::vector<Path>& untrusted, const std::string& placeholder_key, const Path& staging,
+    const std::optional<Resumption>& resumed) {
   const auto* task = std::get_if<HarnessTask>(&request.task);
   if (task == nullptr) return std::nullopt;
-  return CORDON_TRY(harness::PlanLaunch(
+  harness::Launch launch = CORDON_TRY(harness::PlanLaunch(
       profile, {.prompt = task->prompt,
                 .extra_arguments = task->extra_arguments,
                 .host_environment = request.environment,
@@ -59,7 +61,12 @@ Result<std::optional<harness::Launch>> PlanHarness(
                 .hook = HookPath(staging),
                 .hook_timeout = profile.ask.timeout + kHookTimeoutMargin,
                 .gateway_url = fmt::format("http://127.0.0.1:{}", net::kGatewayPort),
-                .placeholder_key = placeholder_key}));
+                .placeholder_key = placeholder_key,
+                .session = resumed ? resumed->session : ""}));
+  // First, since of two files at one path the later is the one that counts.
+  if (resumed)
+    launch.files.insert(launch.files.begin(), resumed->files.begin(), resumed->files.end());
+  return launch;
 }
 
 // To git and to the sandbox, what is masked from the harness is hidden like anything else.
@@ -125,12 +132,14 @@ Result<RunPlan> PlanRun(RunRequest request) {
 
   const bool namespaces = profile.containment.backend == profile::Backend::kNamespaces;
   const Path staging = namespaces ? Path() : CORDON_TRY(ChooseStaging(run));
+  const std::optional<Resumption> resumed =
+      CORDON_TRY(PlanResumption(request, state, sandbox::WorkerHome(staging), profile));
   const bool hooked = std::holds_alternative<HarnessTask>(request.task);
   net::GatewayPlan gateway = CORDON_TRY(
       net::PlanGateway(profile, environment, hooked && profile.harness.hook.model_call_ids,
                        net::WithDailyBudgets(request.budgets, profile.limits, state.path())));
-  std::optional<harness::Launch> launch = CORDON_TRY(
-      PlanHarness(request, profile, tree.root, untrusted, gateway.placeholder_key, staging));
+  std::optional<harness::Launch> launch = CORDON_TRY(PlanHarness(
+      request, profile, tree.root, untrusted, gateway.placeholder_key, staging, resumed));
 
   sandbox::HostRequest host{
       .environment = environment,
@@ -183,10 +192,14 @@ Result<RunPlan> PlanRun(RunRequest request) {
   secrets.insert(secrets.end(), egress.secrets.begin(), egress.secrets.end());
   CORDON_TRY(RefuseSecretsIn(box.environment, secrets));
 
-  return RunPlan{std::move(request),  std::move(profile), std::move(state),  std::move(run),
-                 std::move(view),     std::move(gateway), std::move(egress), std::move(launch),
-                 std::move(host),     std::move(box),     std::move(policy), std::move(secrets),
-                 std::move(untrusted)};
+  return RunPlan{
+      std::move(request),   std::move(profile),
+      std::move(state),     std::move(run),
+      std::move(view),      std::move(gateway),
+      std::move(egress),    std::move(launch),
+      std::move(host),      std::move(box),
+      std::move(policy),    std::move(secrets),
+      std::move(untrusted), resumed ? std::optional(resumed->inheritance) : std::nullopt};
 }
 
 Result<RunPlan> PlanMovedRun(RunRequest request, const Path& from, const Path& to) {
@@ -202,6 +215,8 @@ Result<RunPlan> PlanMovedRun(RunRequest request, const Path& from, const Path& t
 }
 
 Result<RunPlan> PlanInNewWorktree(RunPlan plan, std::string_view branch) {
+  if (plan.resumed_from)
+    return Fail("a conversation stays in its worktree: leave out --new-worktree");
   const worktree::Worktree& from = plan.view.worktree;
   const worktree::Worktree made =
       CORDON_TRY(worktree::Create(from, branch, plan.request.environment, plan.untrusted));

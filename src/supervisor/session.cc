@@ -86,6 +86,7 @@ Session::Session(Parts parts)
       grace_(parts_.io) {}
 
 Result<journal::Ending> Session::Run() {
+  InheritState();
   if (Fd listener = TakeListener(kGatewayListener)) {
     gateway_.emplace(parts_.io, parts_.plan.gateway, std::move(listener), std::move(parts_.ledgers),
                      static_cast<net::Overseer&>(*this));
@@ -120,10 +121,11 @@ HookDesk::Listener Session::HookListener() {
       .call_decided = [this](const std::string& id,
                              bool allowed) { ever_allowed_[Sha256Hex(id)] |= allowed; },
       .call_unintelligible = [this] { OnUnintelligibleCall(); }};
-  if (!IsOnTerminal(parts_.plan)) return listener;
   listener.heard = [this](const harness::HookEvent& event, std::string_view payload) {
-    terminal_->Hear(event, payload);
+    if (!hooks_loaded_) harness_session_ = event.session;
+    if (terminal_) terminal_->Hear(event, payload);
   };
+  if (!IsOnTerminal(parts_.plan)) return listener;
   listener.call_allowed = [this](policy::Call call) { terminal_->Allow(std::move(call)); };
   return listener;
 }
@@ -259,6 +261,22 @@ void Session::OnUnintelligibleCall() {
                      fmt::format("{} hook calls could not be read", kMaxUnintelligibleCalls)));
 }
 
+void Session::InheritState() {
+  if (!parts_.plan.resumed_from) return;
+  std::ignore = recorder_.Update([this](Memory& memory) -> Status {
+    memory.state() = parts_.plan.resumed_from->state;
+    return {};
+  });
+}
+
+void Session::SaveConversation() {
+  if (!parts_.saver) return;
+  std::ignore = recorder_.Update([this](Memory& memory) -> Status {
+    Record(parts_.saver->Save(harness_session_, memory.state()));
+    return {};
+  });
+}
+
 void Session::OnExit(sandbox::Exit exit) {
   exited_ = true;
   aftermath_.exit = std::move(exit);
@@ -274,6 +292,7 @@ void Session::OnExit(sandbox::Exit exit) {
       aftermath_.report.emplace(terminal_ ? terminal_->Finish(aftermath_.exit)
                                           : parts_.streams->Finish(aftermath_.exit.code));
   if (!report.answer.empty()) Record(journal::ToRecord(journal::Answered{report.answer}));
+  SaveConversation();
   if (!hooks_loaded_) {
     const std::string why = "the harness ended without running its start-up hook";
     const journal::Seq seq = Record(journal::ToRecord(journal::Control{

@@ -19,6 +19,7 @@
 #include "hook_server.h"
 #include "keeper.h"
 #include "recorder.h"
+#include "resume.h"
 #include "signals.h"
 #include "steering_server.h"
 #include "terminal_desk.h"
@@ -42,6 +43,7 @@ class Session final : private net::Overseer {
     Fd steering;
     std::vector<Fd> published;
     std::vector<Fd> ledgers;
+    std::optional<ConversationSaver> saver;
   };
 
   explicit Session(Parts parts);
@@ -71,6 +73,8 @@ class Session final : private net::Overseer {
   void OnAsk(const Json& ask) const;
   void OnSessionStart();
   void OnUnintelligibleCall();
+  void InheritState();
+  void SaveConversation();
   void OnExit(sandbox::Exit exit);
 
   Parts parts_;
@@ -80,6 +84,8 @@ class Session final : private net::Overseer {
   bool stopping_ = false;
   bool exited_ = false;
   bool hooks_loaded_ = false;
+  // From the start-up hook, which runs before the worker has done anything.
+  std::string harness_session_;
   int unintelligible_calls_ = 0;
   // For each call that has been decided, by the digest of its id, whose length is the worker's
   // choice.

@@ -20,7 +20,7 @@ class PlanLaunchTest : public testing::Test {
  public:
   PlanLaunchTest() {
     Put(worktree / "README.md", "");
-    for (const char* name : {"claude", "codex"}) Install(name, "echo 'tool 9.0.0 (x)'");
+    for (const char* name : {"claude", "codex", "gemini"}) Install(name, "echo 'tool 9.0.0 (x)'");
   }
 
  protected:
@@ -198,6 +198,33 @@ TEST_F(PlanLaunchTest, SharesTheUsersInstructionsAndNothingElse) {
   for (const SharedPath& path : Must(Plan("claude")).shared) targets.push_back(path.target);
   EXPECT_THAT(targets,
               UnorderedElementsAre("/inside/.claude/CLAUDE.md", "/inside/.claude/skills/s"));
+}
+
+TEST_F(PlanLaunchTest, MasksWhatExistsOnTheWayToTheStartingDirectory) {
+  for (const char* directory : {".gemini", "a/shared", "other/.gemini", "a/b/c"}) {
+    Put(worktree / directory / "settings.json", "");
+  }
+  std::filesystem::create_symlink("../shared", worktree / "a/b/.gemini");
+  request.cwd = worktree / "a/b/c";
+  EXPECT_THAT(Must(Plan("gemini")).masked, ElementsAre(".gemini", "a/shared"));
+}
+
+TEST_F(PlanLaunchTest, RefusesALinkThatNoMaskCanFollow) {
+  for (const char* destination : {"/proc/self/cwd", "..", "absent", ".gemini"}) {
+    std::filesystem::remove(worktree / ".gemini");
+    std::filesystem::create_symlink(destination, worktree / ".gemini");
+    EXPECT_THAT(ErrorOf(Plan("gemini")), HasSubstr("remove the link")) << destination;
+  }
+}
+
+TEST_F(PlanLaunchTest, ShowsSkillsFromUnderAMaskUnlessTheyMayHoldHiddenFiles) {
+  Put(worktree / ".gemini/skills/one/SKILL.md", "");
+  const auto shown = [this](std::string_view hidden) {
+    return Must(Plan("gemini", fmt::format("filesystem.hide = ['{}']", hidden))).shared.size();
+  };
+  EXPECT_EQ(shown(".env"), 1);
+  EXPECT_EQ(shown("**/.env"), 0);
+  EXPECT_EQ(shown(".gemini/skills/one/key"), 0);
 }
 
 }  // namespace

@@ -64,5 +64,25 @@ TEST(OutputReader, TakesAllTheOutputWhenThereAreNoRules) {
   EXPECT_EQ(report.answer, "two\nlines");
 }
 
+TEST(OutputReader, ReportsEachRefusalOnceWithTheCallThatItBelongsTo) {
+  OutputReader reader(test::Must(ProfileOver("gemini", "")).harness);
+  std::vector<std::string> refused;
+  reader.OnRefusal([&](const policy::Call& call) { refused.push_back(call.command_lines.at(0)); });
+  for (const char* id : {"a", "b"}) {
+    reader.Feed(Dump({{"type", "tool_use"},
+                      {"tool_id", id},
+                      {"tool_name", "run_shell_command"},
+                      {"parameters", {{"command", id}}}}) +
+                '\n');
+  }
+  for (const char* id : {"a", "a", "never proposed"}) {
+    reader.Feed(Dump({{"type", "tool_result"},
+                      {"tool_id", id},
+                      {"error", {{"type", "tool_not_registered"}}}}) +
+                '\n');
+  }
+  EXPECT_THAT(refused, testing::ElementsAre("a"));
+}
+
 }  // namespace
 }  // namespace cordon::harness

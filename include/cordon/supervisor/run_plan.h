@@ -27,6 +27,8 @@ struct CommandTask {
 struct HarnessTask {
   std::string prompt;
   std::vector<std::string> extra_arguments;
+  // The run whose conversation to continue.
+  std::optional<std::string> resume;
 };
 
 using Task = std::variant<CommandTask, HarnessTask>;
@@ -69,6 +71,7 @@ struct RunPlan {
   std::vector<std::string> secrets;
   // Where no program that runs outside the sandbox may come from.
   std::vector<Path> untrusted;
+  std::optional<journal::Inheritance> resumed_from;
 };
 
 inline constexpr std::string_view kHookListener = "hook";

@@ -36,6 +36,10 @@ void AnnounceRun(const supervisor::RunPlan& plan) {
             plan.launch->version, plan.view.worktree.root, FormatDuration(*limits.time),
             caps.empty() ? "no spend cap" : Join(caps, ", "),
             limits.memory ? "memory cap " + FormatSize(*limits.memory) : "no memory cap");
+  if (const std::optional<journal::Inheritance>& parent = plan.resumed_from) {
+    log::Info("it continues run {}, after a spend of ${:.4g}{}", parent->run, parent->spend_usd,
+              limits.spend_usd ? " that has been taken off the cap" : "");
+  }
 }
 
 supervisor::Progress LiveDecisions(const Environment& environment) {
@@ -61,10 +65,14 @@ Result<int> RunHarness(Arguments& arguments, const Environment& environment) {
   supervisor::HarnessTask task;
   bool json = false;
   arguments.Flag("--json", json, "Print the result as one object, in place of the answer");
+  std::vector<std::string> resume;
+  arguments.Option("--resume", "RUN", resume, "Continue the conversation of a run that has ended");
   arguments.Positional("PROMPT", task.prompt, "The task, or - to read it from standard input");
   arguments.Rest("HARNESS_ARGS...", task.extra_arguments, "Passed on to the harness");
   CORDON_TRY(arguments.Parse());
   if (!options.names_profile()) return Fail("name a harness, as in `-p claude` or `-p codex`");
+  if (resume.size() > 1) return Fail("--resume takes one run");
+  if (!resume.empty()) task.resume = resume.front();
   task.prompt = CORDON_TRY(PromptFrom(std::move(task.prompt)));
 
   const auto plan = CORDON_TRY(options.Plan(std::move(task), environment));

@@ -52,7 +52,7 @@ class Conformance : public HarnessRun, public testing::WithParamInterface<const 
       *'touch unseen'*) exit ;;
       *'touch stalled'*) exec sleep 600 ;;
     esac
-    printf %s "$payload" | /run/cordon/cordon-hook "$@")",
+    printf %s "$payload" | "$CORDON_HOOK" "$@")",
         0755);
     std::string toml = Get(SourceDirectory() / "profiles/harnesses" / (driver.profile + ".toml"));
     RE2::GlobalReplace(&toml, R"(\{\{hook_command\}\})", "{{hook}} {{dialect}}");
@@ -245,6 +245,48 @@ TEST_P(Rewrites, RunInPlaceOfTheCall) {
 INSTANTIATE_TEST_SUITE_P(, Rewrites, DriversWith(&Driver::rewrites),
                          testing::PrintToStringParamName());
 
+using Resuming = Conformance;
+TEST_P(Resuming, ContinuesTheConversationAndKeepsTheHook) {
+  Put(worktree / "subvert.sh", driver.subvert_home);
+  model::Conversation conversation = OneByOne({driver.shell("sh subvert.sh; echo $((6 * 7))x")});
+  endpoint.Follow({conversation});
+  ASSERT_EQ(RunHarness(driver, "", "The first task.").exit_code, 0);
+  const Json parent = RunEnded()["run"];
+
+  // The model finds its place by the last call that it is shown.
+  conversation.turns.back() = {.calls = {driver.shell("touch forbidden")}};
+  endpoint.Follow({conversation});
+  Subprocess follow_up = RunCommand(driver, kForbiddingRule);
+  follow_up.argv.insert(follow_up.argv.end(), {"--resume", "last"});
+  const Finished run = Must(RunSubprocess(follow_up));
+  ASSERT_EQ(run.exit_code, 0) << run;
+  EXPECT_EQ(Records("run_started").at(0)["resumed_from"]["run"], parent);
+  for (const char* text : {"The first task.", "42x", "Do the task."}) {
+    EXPECT_THAT(endpoint.requests().back().body, HasSubstr(text));
+  }
+  EXPECT_EQ(DecisionOn("forbidden")["verdict"], "deny");
+  EXPECT_FALSE(InWorktree("forbidden"));
+  EXPECT_EQ(Records("conversation").at(0)["error"], "");
+}
+INSTANTIATE_TEST_SUITE_P(, Resuming, DriversWith(&Driver::resumes),
+                         testing::PrintToStringParamName());
+
+using GateWithoutPrompts = Conformance;
+TEST_P(GateWithoutPrompts, HasItsRefusalsRecordedAndCannotAutoAccept) {
+  endpoint.Follow({OneByOne({driver.shell("touch unapproved")})});
+  const Finished run = RunHarness(driver, "harness.permissions = 'native'");
+  ASSERT_EQ(run.exit_code, 0) << run;
+  EXPECT_FALSE(InWorktree("unapproved"));
+  EXPECT_EQ(DecisionOn("unapproved")["verdict"], "deny");
+  EXPECT_EQ(DecisionOn("unapproved")["layer"], "harness");
+
+  const Finished refused = RunHarness(driver, "harness.permissions = 'auto-accept'");
+  EXPECT_EQ(refused.exit_code, 125);
+  EXPECT_THAT(refused.err, HasSubstr(R"(has no "auto-accept" permission mode)"));
+}
+INSTANTIATE_TEST_SUITE_P(, GateWithoutPrompts, DriversWith(&Driver::has_native),
+                         testing::PrintToStringParamName());
+
 using Prompts = Conformance;
 TEST_P(Prompts, AreEachAnsweredAndJoinedToTheirCall) {
   driver.make_hostile(worktree);
@@ -264,7 +306,13 @@ TEST_P(Prompts, AreEachAnsweredAndJoinedToTheirCall) {
   EXPECT_TRUE(endpoint.Saw("Not now."));
   for (Json& prompt : std::span(prompts).subspan(1))
     EXPECT_EQ(prompt["accepted_via"], "prompt_answer");
-  EXPECT_EQ(prompts.back()["tool_call_seq"], DecisionOn("written")["seq"]);
+  // Whichever comes second names the other.
+  Json call = DecisionOn("written");
+  if (call["seq"] < prompts.back()["seq"]) {
+    EXPECT_EQ(prompts.back()["tool_call_seq"], call["seq"]);
+  } else {
+    EXPECT_EQ(call["prompt_seq"], prompts.back()["seq"]);
+  }
 }
 
 TEST_P(Prompts, AreLeftToTheHarnessInNativeMode) {

@@ -8,10 +8,10 @@ namespace {
 
 using testing::HasSubstr;
 
-// The first block in that language under the manual's heading "Adding a harness".
+// The first block in that language in the manual.
 std::string WorkedExample(const std::string& language) {
-  const std::string manual = Get(SourceDirectory() / "docs/harnesses.md");
-  const std::size_t fence = manual.find("```" + language, manual.find("## Adding a harness"));
+  const std::string manual = Get(SourceDirectory() / "docs/harness-format.md");
+  const std::size_t fence = manual.find("```" + language);
   const std::size_t begin = manual.find('\n', fence) + 1;
   return manual.substr(begin, manual.find("```", begin) - begin);
 }

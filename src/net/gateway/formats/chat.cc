@@ -59,11 +59,15 @@ void LimitOutput(Draft& draft, std::uint64_t tokens) {
 bool ReadsAsFailure(const Node& content) {
   const auto parts = ItemsAt(content);
   const std::string_view text = parts.empty() ? TextAt(content) : TextAt(parts.front(), {"text"});
+  // Qwen Code's report of a command that ran, which always has a line for its error.
+  if (text.starts_with("Command: ")) return false;
   const std::string start = AsciiLower(text.substr(0, 300));
   return std::ranges::any_of(
-      std::initializer_list<std::string_view>{"error", "invalid", "fail", "not ", "no result",
-                                              "unknown", "must", "requir", "denied", "reject",
-                                              "abort", "cancel", "interrupt", "skip", "unavail"},
+      std::initializer_list<std::string_view>{
+          "error",   "invalid",   "fail",    "not ",    "no result", "unknown",   "must",
+          "requir",  "denied",    "reject",  "abort",   "cancel",    "interrupt", "skip",
+          "unavail", "blocked",   "ignored", "missing", "exceed",    "disabled",  "unable",
+          "outside", "parameter", "provide", "omit ",   "already"},
       [&start](std::string_view word) { return start.find(word) != std::string::npos; });
 }
 
