@@ -1,14 +1,14 @@
 #include "root_only.h"
 
-#include <fts.h>
+#include <dirent.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <memory>
 #include <set>
 #include <string>
 
 #include "cordon/base/names.h"
+#include "host/survey.h"
 #include "kernel.h"
 
 namespace cordon::sandbox {
@@ -30,8 +30,7 @@ constexpr auto kPackageTrees = Names(
 constexpr auto kPublicStores = Names("/nix/store", "/gnu/store");
 
 // Of a package tree only the top is searched, where an administrator's additions would begin.
-bool HoldsOnlyPackages(const FTSENT& directory) {
-  const std::string_view path = directory.fts_path;
+bool HoldsOnlyPackages(std::string_view path) {
   const std::string_view parent = path.substr(0, path.rfind('/'));
   return std::ranges::count(kPublicStores, path) + std::ranges::count(kPackageTrees, parent) > 0;
 }
@@ -41,25 +40,39 @@ struct RootOnlySearch {
   std::set<std::string> mounted;
   std::vector<Path> found;
 
-  Status Walk(std::string source, const Path& target, bool descend) {
-    char* roots[] = {source.data(), nullptr};
-    const std::unique_ptr<FTS, int (*)(FTS*)> walk(
-        ::fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, nullptr), ::fts_close);
-    if (!walk) return FailErrno("cannot search {}", source);
-    while (FTSENT* entry = ::fts_read(walk.get())) {
-      const int kind = entry->fts_info;
-      if (kind == FTS_DP || kind == FTS_NS || kind == FTS_DNR) continue;
-      const bool top = entry->fts_level == 0;
-      if (top && OwnerIsUnmapped(*entry->fts_statp)) return {};
-      if (kind == FTS_ERR) return FailCode(entry->fts_errno, entry->fts_path);
-      const std::string inside = target.native() + (entry->fts_path + source.size());
-      const bool covered = !top && mounted.contains(inside);
-      const bool closed = !OpenToStrangers(*entry->fts_statp);
-      if (closed && !covered) found.emplace_back(inside);
-      const bool far_enough = (!top && !descend) || (kind == FTS_D && HoldsOnlyPackages(*entry));
-      if (closed || covered || far_enough) ::fts_set(walk.get(), entry, FTS_SKIP);
+  Status Walk(const std::string& source, const std::string& target, bool descend) {
+    struct stat status{};
+    if (::stat(source.c_str(), &status) != 0 || OwnerIsUnmapped(status)) return {};
+    return Enters(status, source, target) ? WalkBelow(source, target, descend) : Status();
+  }
+
+  bool Enters(const struct stat& status, const std::string& source, const std::string& target) {
+    if (OpenToStrangers(status)) return S_ISDIR(status.st_mode) && !HoldsOnlyPackages(source);
+    found.emplace_back(target);
+    return false;
+  }
+
+  Status WalkBelow(const std::string& source, const std::string& target, bool descend) {
+    const Result<Fd> directory = Open(source, O_RDONLY | O_DIRECTORY);
+    if (!directory) {
+      const bool out_of_reach =
+          directory.error().code == EACCES || directory.error().code == ENOENT;
+      return out_of_reach ? Status() : Failure(directory.error());
     }
-    if (errno != 0) return FailErrno("cannot search {}", source);
+    // Thousands of entries are links, whose modes mean nothing.
+    for (const auto& [name, type] : host::List(source)) {
+      struct stat status{};
+      if (type == DT_LNK ||
+          ::fstatat(directory->get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 ||
+          (!S_ISDIR(status.st_mode) && OpenToStrangers(status))) {
+        continue;
+      }
+      const std::string outside = fmt::format("{}/{}", source, name);
+      const std::string inside = fmt::format("{}/{}", target, name);
+      if (!mounted.contains(inside) && Enters(status, outside, inside) && descend) {
+        CORDON_TRY(WalkBelow(outside, inside, descend));
+      }
+    }
     return {};
   }
 };
