@@ -7,6 +7,7 @@
 #include "blueprint.h"
 #include "config.h"
 #include "cordon/base/text.h"
+#include "cordon/worktree/task_worktree.h"
 #include "cordon/worktree/view.h"
 #include "git.h"
 
@@ -70,6 +71,10 @@ Result<std::string> SaveCheckout(const Git& git, const Checkout& checkout, const
 Result<std::string> SaveWithScratchIndex(const View& view, const Checkout& checkout,
                                          const std::string& ref, const Environment& environment) {
   const Manifest& manifest = view.blueprint->manifest;
+  // An earlier worker may have written these files.
+  const Worktree files{manifest.root / checkout.path,
+                       Repository{checkout.git_directory, checkout.common_directory}};
+  const Environment unfiltered = CORDON_TRY(WithoutFilters(files, environment, manifest.untrusted));
   const std::string name = "index.cordon-" + view.run.id;
   const Path scratch = checkout.git_directory / name;
   Tree directory = CORDON_TRY(Tree::At(checkout.git_directory));
@@ -78,7 +83,8 @@ Result<std::string> SaveWithScratchIndex(const View& view, const Checkout& check
     const Fd parent = CORDON_TRY(directory.OpenDirectory(""));
     CORDON_TRY(HandOver(parent.get(), name));
   }
-  const Git git = Git::ForUser(manifest.root / checkout.path, environment, manifest.untrusted)
+  const Git git = Git::ForUser(files.root, unfiltered, manifest.untrusted)
+                      .Within(std::chrono::minutes(10))
                       .As(OtherOwnerOf(checkout.common_directory))
                       .With("GIT_INDEX_FILE", scratch);
   auto commit = SaveCheckout(git, checkout, manifest.bounds, ref);

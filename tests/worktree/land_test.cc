@@ -205,6 +205,14 @@ TEST_F(Lands, WithAListOfUncommittedChangesAfterASave) {
   EXPECT_THAT(Finish().landed.changed_files, ElementsAre("README.md", "new", "src/app.txt"));
 }
 
+TEST_F(Lands, AfterSavingWithNoFilter) {
+  Sh("git config filter.x.clean 'touch $HOME/ran; cat' && echo '* filter=x' >.gitattributes");
+  EXPECT_TRUE(Must(SaveUncommitted(Start(), environment)));
+  EXPECT_FALSE(exists(home / "ran"));
+  Sh("git hash-object README.md");
+  EXPECT_TRUE(exists(home / "ran"));
+}
+
 TEST_F(Lands, AfterSavingNothingHidden) {
   profile.filesystem.hide = {".env"};
   Sh("echo secret >.env && echo new >new && git init -q nested");
