@@ -55,7 +55,7 @@ class BatchRun {
     while (unfinished_ > 0 || MayStart()) {
       // One at a time, so that a stop is heard between any two.
       if (MayStart()) StartNext();
-      for (const std::size_t child : crew_.Wait(MayStart() ? Duration() : kTick).ended) End(child);
+      for (const std::size_t child : crew_.Wait(MayStart() ? Duration() : kTick)) End(child);
       if (crew_.stopped() && !std::exchange(stopping, true)) {
         observer_.Say(crew_.stopped()->cause.detail + "; stopping the workers to land their work");
       }

@@ -74,7 +74,7 @@ class TaskPlanner {
     }
     return Fail(
         "the branch {} already exists, and no run that this one resumes made it; rename the task, "
-        "or rename or delete the branch",
+        "or rename the branch, or remove its worktree and delete it",
         branch);
   }
 

@@ -44,12 +44,7 @@ bool WasAskedToStop() {
 }
 
 // Nothing if the job had a run, whose journal then says how it ended.
-std::optional<journal::Ending> Perform(Job job, std::span<const int> tethers) {
-  if (job.resumes) {
-    auto unfiltered = WithoutFilters(job.origin, job.request.environment, *job.untrusted);
-    if (!unfiltered) return RefusedBy(kBranchControl, unfiltered.error().message);
-    job.request.environment = std::move(*unfiltered);
-  }
+std::optional<journal::Ending> Perform(const Job& job, std::span<const int> tethers) {
   const auto open = job.resumes ? worktree::Reopen : worktree::Create;
   const Result<worktree::Worktree> place =
       open(job.origin, profile::BranchOfTask(job.name), job.request.environment, *job.untrusted);

@@ -84,16 +84,15 @@ void Crew::Collect(std::size_t child, const journal::Ending& unrecorded) {
   }
 }
 
-Crew::News Crew::Wait(std::optional<Duration> timeout, int input) {
+std::vector<std::size_t> Crew::Wait(std::optional<Duration> timeout, std::span<pollfd> others) {
   if (!ended_.empty()) timeout = Duration::zero();
-  std::vector<pollfd> watched = {
-      {input, POLLIN, 0}, {parent_.signals(), POLLIN, 0}, {parent_.steering(), POLLIN, 0}};
+  std::vector<pollfd> watched = {{parent_.signals(), POLLIN, 0}, {parent_.steering(), POLLIN, 0}};
   for (const auto& [place, process] : processes_) watched.push_back({process.fd(), POLLIN, 0});
+  watched.insert(watched.end(), others.begin(), others.end());
   // After a failure no event is set, and the caller comes round again.
   ::poll(watched.data(), watched.size(), timeout ? static_cast<int>(timeout->count()) : -1);
 
   auto event = watched.begin();
-  const bool input_ready = (event++)->revents != 0;
   if ((event++)->revents != 0) Obey(parent_.ReadSignal());
   if ((event++)->revents != 0) Obey(parent_.ServeSteering());
   for (auto process = processes_.begin(); process != processes_.end(); ++event) {
@@ -104,7 +103,8 @@ Crew::News Crew::Wait(std::optional<Duration> timeout, int input) {
     const auto gone = processes_.extract(process++);
     Collect(gone.key(), gone.mapped().Unrecorded());
   }
-  return {std::exchange(ended_, {}), input_ready};
+  std::copy(event, watched.end(), others.begin());
+  return std::exchange(ended_, {});
 }
 
 Result<int> Crew::Disband(journal::Ending ending) {

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <poll.h>
+
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "child_process.h"
@@ -14,11 +17,6 @@ namespace cordon::crew {
 // in `children`.
 class Crew {
  public:
-  struct News {
-    std::vector<std::size_t> ended;
-    bool input_ready = false;
-  };
-
   Crew(journal::StateDirectory state, supervisor::Parent parent, const Environment& environment)
       : state_(std::move(state)), parent_(std::move(parent)), environment_(environment) {}
 
@@ -35,8 +33,9 @@ class Crew {
   void Stop(std::size_t child);
   void StopAll();
 
-  // Returns when a child ends, the crew is told to stop, `input` is readable, or after `timeout`.
-  News Wait(std::optional<Duration> timeout, int input = -1);
+  // Returns when a child ends, the crew is told to stop, one of `others` is ready, or after
+  // `timeout`. Gives the children that have ended.
+  std::vector<std::size_t> Wait(std::optional<Duration> timeout, std::span<pollfd> others = {});
 
   // Call once no child is running. `ending` stands unless the crew was stopped. Returns the exit
   // status.

@@ -46,6 +46,20 @@ Result<Worktree> CheckOut(const Path& root, const Environment& environment,
   return made;
 }
 
+Result<Path> FindOrRegister(const Worktree& from, const std::string& branch,
+                            const Environment& environment, const std::vector<Path>& untrusted) {
+  const Repository& repository = *from.repository;
+  if (const std::optional<Path> old = PlaceOf(repository, std::string(kBranchPrefix) + branch)) {
+    if (old->parent_path() != WorktreesDirectoryOf(repository)) {
+      return Fail("{} is checked out in {}; switch that to another branch", branch, *old);
+    }
+    if (::access(old->c_str(), F_OK) == 0) return *old;
+    const Fd turn = CORDON_TRY(TakeWorktreeTurn(repository));
+    CORDON_TRY(UserGitIn(from, environment, untrusted).Run({"worktree", "remove", *old}));
+  }
+  return Register(repository, branch, environment);
+}
+
 }  // namespace
 
 Result<Worktree> Create(const Worktree& from, std::string_view branch,
@@ -61,12 +75,17 @@ Result<Worktree> Create(const Worktree& from, std::string_view branch,
   const Git git = UserGitIn(from, environment, untrusted);
   CORDON_TRY(git.Run({"branch", "--no-track", name, from.repository->commit}));
   const Result<Path> root = Register(*from.repository, name, environment);
-  if (!root) {
-    std::ignore =
-        git.Run({"update-ref", "-d", std::string(kBranchPrefix) + name, from.repository->commit});
-    return Failure(root.error());
+  Result<Worktree> made =
+      root.and_then([&](const Path& place) { return CheckOut(place, environment, untrusted); });
+  if (made) return made;
+  // Nothing has worked there, and what was left would be in the way of the next attempt.
+  if (root) {
+    const Fd turn = CORDON_TRY(TakeWorktreeTurn(*from.repository));
+    std::ignore = git.Run({"worktree", "remove", "--force", *root});
   }
-  return CheckOut(*root, environment, untrusted);
+  std::ignore =
+      git.Run({"update-ref", "-d", std::string(kBranchPrefix) + name, from.repository->commit});
+  return made;
 }
 
 Result<Worktree> Reopen(const Worktree& from, std::string_view branch,
@@ -76,16 +95,16 @@ Result<Worktree> Reopen(const Worktree& from, std::string_view branch,
   Tree common = CORDON_TRY(Tree::At(repository.common_directory));
   if (CORDON_TRY(ReadRef(common, ref)).empty()) return Create(from, branch, environment, untrusted);
 
-  if (const std::optional<Path> old = PlaceOf(repository, ref)) {
-    if (old->parent_path() != WorktreesDirectoryOf(repository)) {
-      return Fail("{} is checked out in {}; switch that to another branch", branch, *old);
-    }
-    if (::access(old->c_str(), F_OK) == 0) return CheckOut(*old, environment, untrusted);
-    const Fd turn = CORDON_TRY(TakeWorktreeTurn(repository));
-    CORDON_TRY(UserGitIn(from, environment, untrusted).Run({"worktree", "remove", *old}));
-  }
-  return CheckOut(CORDON_TRY(Register(repository, std::string(branch), environment)), environment,
-                  untrusted);
+  const Environment unfiltered = CORDON_TRY(WithoutFilters(from, environment, untrusted));
+  const Path root = CORDON_TRY(FindOrRegister(from, std::string(branch), unfiltered, untrusted));
+  const Worktree reopened = CORDON_TRY(CheckOut(root, unfiltered, untrusted));
+  // The user may have mended what made the task fail. Git refuses if that would undo any work.
+  const bool advanced =
+      reopened.repository->commit != repository.commit &&
+      UserGitIn(reopened, unfiltered, untrusted)
+          .Run({"merge", "--quiet", "--ff-only", "--no-autostash", "--no-overwrite-ignore",
+                "--no-verify-signatures", repository.commit});
+  return advanced ? CheckOut(root, unfiltered, untrusted) : reopened;
 }
 
 Result<Branches> BranchesOf(const Repository& repository) {

@@ -91,6 +91,14 @@ Result<Idle> HoldRemovable(const Path& root, std::string_view branch,
   return idle;
 }
 
+// As text, since the worker's attributes could have any file taken for a binary one.
+Result<std::string> Compare(const Git& git, const std::string& range, DiffForm form,
+                            const std::string& path) {
+  return git.Run({"diff", form == DiffForm::kStat ? "--stat=200" : "--patch", "--text",
+                  "--no-color", "--no-ext-diff", "--no-textconv", "--submodule=short",
+                  "--ignore-submodules=dirty", range, "--", path.empty() ? "." : path});
+}
+
 }  // namespace
 
 Status CheckRemovable(const Path& root, std::string_view branch, const Environment& environment) {
@@ -105,8 +113,9 @@ Status Remove(const Path& root, std::string_view branch, const Environment& envi
   return {};
 }
 
-Result<std::string> DiffSince(const Path& root, const std::string& base, DiffForm form,
-                              const std::string& path, const Environment& environment) {
+Result<std::string> DiffSince(const Path& root, const std::string& base, const std::string& tip,
+                              DiffForm form, const std::string& path,
+                              const Environment& environment) {
   const Result<Idle> idle = HoldIdle(root, environment);
   if (!idle) return Fail("cannot read the worktree {}: {}", root, idle.error().message);
   // New files show only if an index names them. Git replaces an index and never rewrites one, so a
@@ -130,9 +139,12 @@ Result<std::string> DiffSince(const Path& root, const std::string& base, DiffFor
           {"add", "--intent-to-add", "--sparse", "--pathspec-from-file=-", "--pathspec-file-nul"},
           {.input = files}));
     }
-    return git.Run({"diff", form == DiffForm::kStat ? "--stat=200" : "--patch", "--no-color",
-                    "--no-ext-diff", "--no-textconv", "--submodule=short",
-                    "--ignore-submodules=dirty", base, "--", path.empty() ? "." : path});
+    const std::string committed =
+        CORDON_TRY(Compare(git, fmt::format("{}..{}", base, tip), form, path));
+    const std::string rest = CORDON_TRY(Compare(git, tip, form, path));
+    return rest.empty()
+               ? committed
+               : fmt::format("{}# Not committed, so a merge leaves this out:\n{}", committed, rest);
   };
   Result<std::string> text = diff();
   ::unlink(index.c_str());

@@ -26,7 +26,7 @@ Result<Environment> WithoutFilters(const Worktree& worktree, Environment environ
                                    const std::vector<Path>& untrusted);
 
 // As Create, but a branch that exists is carried on with: in the worktree that was made for it, or
-// in a new one if that has gone.
+// in a new one if that has gone. A branch with no commits of its own moves up to `from`.
 Result<Worktree> Reopen(const Worktree& from, std::string_view branch,
                         const Environment& environment, const std::vector<Path>& untrusted);
 
@@ -38,9 +38,11 @@ Status Remove(const Path& root, std::string_view branch, const Environment& envi
 
 enum class DiffForm { kPatch, kStat };
 
-// From `base` to the files in the worktree, committed or not. `path`, unless empty, narrows it. The
-// text is the worker's. Fails while a run is using the worktree.
-Result<std::string> DiffSince(const Path& root, const std::string& base, DiffForm form,
-                              const std::string& path, const Environment& environment);
+// From `base` to `tip`, which is what a merge takes, and then from there to the worktree's files.
+// `path`, unless empty, narrows it. The text is the worker's. Fails while a run is using the
+// worktree.
+Result<std::string> DiffSince(const Path& root, const std::string& base, const std::string& tip,
+                              DiffForm form, const std::string& path,
+                              const Environment& environment);
 
 }  // namespace cordon::worktree

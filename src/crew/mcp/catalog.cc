@@ -84,7 +84,7 @@ Json Catalog(std::span<const Choice> choices) {
             "changed files, denials and spend.",
             {{"worker", worker}}, {"worker"}),
        Tool("worker_diff", Effect::kReads,
-            "Returns what a worker that has ended changed, committed or not, as a unified diff.",
+            "Returns a unified diff of what a worker that has ended committed, then of the rest.",
             {{"worker", worker},
              {"path", Property("string", "Only this file or directory")},
              {"stat", Property("boolean", "Only the files, and how much each changed")},

@@ -171,7 +171,7 @@ void McpConnection::Answer(const Json& request, const Sink& sink) {
 }
 
 void McpConnection::Send(const Json& message) {
-  if (!WriteAll(output_, Dump(message) + '\n')) open_ = false;
+  output_.Add(Dump(message) + '\n');
 }
 
 }  // namespace cordon::crew

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "cordon/base/json.h"
+#include "mcp/outbox.h"
 
 // MCP over standard streams, for a server that has only tools.
 namespace cordon::crew {
@@ -26,11 +27,11 @@ class ToolBox {
 
 class McpConnection {
  public:
-  McpConnection(int input, int output, ToolBox& tools)
+  McpConnection(int input, Outbox& output, ToolBox& tools)
       : input_(input), output_(output), tools_(tools) {}
 
   // False once the client has closed either stream. Replies are still sent while they can be.
-  bool open() const { return open_; }
+  bool open() const { return open_ && !output_.broken(); }
 
   // Reads once, and acts on every message that is then whole.
   void Read();
@@ -44,7 +45,7 @@ class McpConnection {
   void Send(const Json& message);
 
   int input_;
-  int output_;
+  Outbox& output_;
   ToolBox& tools_;
   bool open_ = true;
   std::string line_;

@@ -33,11 +33,17 @@ Result<int> ServeMcp(const McpOptions& options, const Environment& environment, 
   if (error) return FailCode(error.value(), fmt::format("cannot find {}", options.directory));
 
   Workers workers(std::move(settled), std::move(choices), environment);
-  McpConnection connection(input, output, workers);
+  Outbox outbox(output);
+  McpConnection connection(input, outbox, workers);
   while (connection.open() && !workers.stopped()) {
-    if (workers.Attend(input)) connection.Read();
+    pollfd streams[] = {{.fd = input, .events = POLLIN}, outbox.Awaited()};
+    workers.Attend(streams);
+    outbox.Flush();
+    if (streams[0].revents != 0) connection.Read();
   }
-  return workers.Close();
+  Result<int> status = workers.Close();
+  outbox.Flush(std::chrono::seconds(30));
+  return status;
 }
 
 }  // namespace cordon::crew

@@ -72,10 +72,12 @@ Result<Json> DiffOf(const journal::Child& child, const Json& arguments,
   if (child.end->head.empty())
     return Fail("{} never ran: {}", child.task, journal::WhyUnfinished(child));
   const std::string diff = Printable(
-      CORDON_TRY(worktree::DiffSince(child.end->worktree, child.end->commit_before,
-                                     Member(arguments, "stat") == true ? worktree::DiffForm::kStat
-                                                                       : worktree::DiffForm::kPatch,
-                                     std::string(StringMember(arguments, "path")), environment)),
+      CORDON_TRY(worktree::DiffSince(
+          child.end->worktree, child.end->commit_before,
+          child.end->commit_after.empty() ? child.end->commit_before : child.end->commit_after,
+          Member(arguments, "stat") == true ? worktree::DiffForm::kStat
+                                            : worktree::DiffForm::kPatch,
+          std::string(StringMember(arguments, "path")), environment)),
       Newlines::kKeep);
 
   const std::size_t offset =

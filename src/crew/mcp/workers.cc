@@ -31,7 +31,10 @@ Result<supervisor::Task> WorkFor(const Choice& choice, const Json& arguments) {
   if (command.empty() || !prompt.empty()) {
     return Fail("the profile {} takes a `command`, and no `prompt`", choice.name);
   }
-  return supervisor::CommandTask{command.get<std::vector<std::string>>()};
+  auto words = command.get<std::vector<std::string>>();
+  // A run shows the installation of the program that it is given, wherever on the host that is.
+  if (words.front().find('/') != std::string::npos) words.insert(words.begin(), {"env", "--"});
+  return supervisor::CommandTask{std::move(words)};
 }
 
 Duration PatienceOf(const Json& arguments) {
@@ -172,27 +175,25 @@ void Workers::AnswerWaiters() {
   }
 }
 
-bool Workers::Attend(int input) {
+void Workers::Attend(std::span<pollfd> others) {
   if (!crew_) {
-    pollfd readable{.fd = input, .events = POLLIN};
-    return ::poll(&readable, 1, -1) > 0;
+    ::poll(others.data(), others.size(), -1);
+    return;
   }
   std::optional<Duration> timeout;
   if (!waiters_.empty()) {
     const auto soonest = std::ranges::min_element(waiters_, {}, &Waiter::deadline)->deadline;
     timeout = std::max(Duration(), std::chrono::ceil<Duration>(soonest - Clock::now()));
   }
-  const Crew::News news = crew_->Wait(timeout, input);
   // Closes the journal, so that descriptors do not pile up over a long session.
-  for (const std::size_t child : news.ended) watches_[child] = journal::Watch({});
+  for (const std::size_t child : crew_->Wait(timeout, others)) watches_[child] = journal::Watch({});
   AnswerWaiters();
-  return news.input_ready;
 }
 
 Result<int> Workers::Close() {
   if (!crew_) return 0;
   if (!stopped()) crew_->StopAll();
-  while (crew_->running() > 0) Attend(-1);
+  while (crew_->running() > 0) Attend({});
   return crew_->Disband({journal::Outcome::kCompleted, 0, {}});
 }
 

@@ -25,9 +25,8 @@ class Workers : public ToolBox {
 
   // Whether the operator has ended the session.
   bool stopped() const { return crew_ && crew_->stopped(); }
-  // Waits for something to happen, and answers the waits that are then over. True if `input` is
-  // readable.
-  bool Attend(int input);
+  // Waits for something to happen, here or to `others`, and answers the waits that are then over.
+  void Attend(std::span<pollfd> others);
   // Stops every worker, answers every wait and seals the session. Returns the exit status.
   Result<int> Close();
 

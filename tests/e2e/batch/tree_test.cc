@@ -102,6 +102,22 @@ TEST_F(Batches, NoFilterRunsOnWhatAWorkerLeft) {
   EXPECT_TRUE(Exists(trace));
 }
 
+TEST_F(Batches, AFailedCheckoutLeavesNothingInTheWay) {
+  Sh("echo '* filter=x' >.gitattributes; git add -A; git commit -qm rule; "
+     "git config filter.x.smudge false; git config filter.x.required true");
+  EXPECT_EQ(Batch(Task("a", "true")).exit_code, 1);
+  Sh("git config --remove-section filter.x");
+  const Finished again = Batch(Task("a", "true"));
+  EXPECT_EQ(again.exit_code, 0) << again;
+}
+
+TEST_F(Batches, ATaskWithNoCommitsIsTriedAgainOnTheMendedCommit) {
+  EXPECT_EQ(Batch(Task("a", "echo x >>left; test -e needed")).exit_code, 1);
+  Sh("touch needed; git add needed; git commit -qm needed");
+  EXPECT_EQ(Batch(Task("a", "echo x >>left; test -e needed")).exit_code, 0);
+  EXPECT_EQ(Get(PlaceOf("a") / "left"), "x\nx\n");
+}
+
 TEST_F(Batches, OneCeilingHoldsOverAllTasksAndAllRuns) {
   model::ScriptedModel endpoint;
   environment["ANTHROPIC_BASE_URL"] = endpoint.url();

@@ -54,8 +54,10 @@ class Session {
     return ReplyTo(request["id"]);
   }
 
+  void CloseInput() { input_.write.Reset(); }
+
   Finished HangUp() {
-    input_.write.Reset();
+    CloseInput();
     return server_.Wait();
   }
 
@@ -172,6 +174,43 @@ TEST_F(Mcp, TheAgentCanWidenNothing) {
   EXPECT_EQ(session.Ask(ToolCall(++id, "worker_diff",
                                  {{"worker", "a"}, {"path", home / "private"}}))["isError"],
             true);
+}
+
+TEST_F(Mcp, TheDiffShowsWhatAMergeWouldTake) {
+  Session session(CordonCommand({"mcp", "-p", "exec"}));
+  session.Ask(StartScript(1, "exec", "a",
+                          "cp README.md /tmp; echo planted >README.md; git commit -qam x; "
+                          "cp /tmp/README.md .; echo '* -diff' >.gitattributes"));
+  session.Ask(ToolCall(2, "wait_worker", {{"worker", "a"}}));
+  const std::string diff =
+      session.Ask(ToolCall(3, "worker_diff", {{"worker", "a"}}))["structuredContent"]["diff"];
+  EXPECT_THAT(diff, testing::ContainsRegex("\\+planted\n# Not committed.*-planted"));
+}
+
+TEST_F(Mcp, ACommandShowsNothingThatItsProfileDoesNot) {
+  const Path tool = home / "other/bin/tool";
+  Put(tool, "#!/bin/sh\necho ran", 0755);
+  Session session(CordonCommand({"mcp", "-p", "exec"}));
+  session.Ask(
+      ToolCall(1, "start_worker", {{"profile", "exec"}, {"name", "a"}, {"command", {tool}}}));
+  EXPECT_EQ(
+      session.Ask(ToolCall(2, "wait_worker", {{"worker", "a"}}))["structuredContent"]["exit_code"],
+      127);
+  EXPECT_EQ(Cordon({"exec", "--", tool}).out, "ran\n");
+}
+
+TEST_F(Mcp, StopsItsWorkersThoughTheClientHasStoppedReading) {
+  Sh("mkfifo ~/replies");
+  const Fd unread = Must(Open(home / "replies", O_RDWR));
+  Subprocess command = CordonCommand({"mcp", "-p", "exec"});
+  command.argv.insert(command.argv.begin(), {"sh", "-c", "exec \"$@\" >~/replies", "-"});
+  Session session(command);
+  session.Send(
+      StartScript(1, "exec", "a", "git commit -qm half --allow-empty; touch ready; sleep 600"));
+  ASSERT_TRUE(Eventually([&] { return exists(PlaceOf("a") / "ready"); }));
+  for (int id = 2; id < 100; ++id) session.Send(Request(id, "tools/list"));
+  session.CloseInput();
+  EXPECT_TRUE(Eventually([&] { return Sh("git log -1 --format=%s cordon/a") == "half"; }));
 }
 
 TEST_F(Mcp, AnswersEveryWaitAndLeavesAsksToAPerson) {
