@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(cordon VERSION 0.1.0 LANGUAGES C CXX
+project(cordon VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "A supervisor for coding agents that run with nobody watching")
 
 option(CORDON_STATIC "Link statically; shared libraries cost about 6 ms at every start" ON)
