@@ -3,6 +3,7 @@
 #undef NDEBUG
 #define TOML_ASSERT(condition) static_cast<void>(0)
 #define TOML_ENABLE_FORMATTERS 0
+#include <algorithm>
 #include <cmath>
 
 #include <toml++/toml.h>
@@ -13,6 +14,44 @@ namespace cordon::profile {
 namespace {
 
 constexpr int kMaxTomlDepth = 32;
+// A value takes hundreds of bytes once parsed, and can be written in two.
+constexpr int kMaxTomlValues = 500'000;
+
+// The size of the string that `text` starts with, quotes included.
+std::size_t QuotedSize(std::string_view text) {
+  const char quote = text.front();
+  const std::string triple(3, quote);
+  const std::string_view mark = text.substr(0, text.starts_with(triple) ? 3 : 1);
+  std::size_t at = mark.size();
+  while (at < text.size() && !text.substr(at).starts_with(mark)) {
+    at += quote == '"' && text[at] == '\\' ? 2 : 1;
+  }
+  // Up to two quotes before the closing three belong to the string.
+  return std::min(text.size(), mark.size() == 1 ? at + 1 : text.find_first_not_of(quote, at));
+}
+
+// toml++ bounds the nesting of brackets, but recurses once for each dot of a key.
+Status CheckTomlShape(std::string_view text, std::string_view file) {
+  int dots = 0;
+  int values = 0;
+  for (std::size_t at = 0; at < text.size();) {
+    const char c = text[at];
+    if (c == '.' && ++dots > kMaxTomlDepth) {
+      return Fail("{}:{}: nested deeper than {} levels", file,
+                  1 + std::ranges::count(text.substr(0, at), '\n'), kMaxTomlDepth);
+    }
+    if (c == '=' || c == ',' || c == '\n') dots = 0;
+    if ((c == '=' || c == ',' || c == '[' || c == '.') && ++values > kMaxTomlValues) {
+      return Fail("{}: more than {} values", file, kMaxTomlValues);
+    }
+    if (c == '#') {
+      at = text.find('\n', at);
+    } else {
+      at += c == '"' || c == '\'' ? QuotedSize(text.substr(at)) : 1;
+    }
+  }
+  return {};
+}
 
 Status Convert(const toml::node& node, int depth, Json& value, Origin& origin);
 
@@ -62,6 +101,7 @@ Status Convert(const toml::node& node, int depth, Json& value, Origin& origin) {
 }  // namespace
 
 Result<Document> ParseToml(std::string_view text, std::string_view file) {
+  CORDON_TRY(CheckTomlShape(text, file));
   try {
     Document document{.origin = {.file = file}};
     CORDON_TRY(Convert(toml::parse(text), 0, document.value, document.origin));

@@ -7,6 +7,9 @@
 namespace cordon::worktree {
 namespace {
 
+// Each setting has a copy of its section's name, so a file's size does not bound theirs.
+constexpr std::size_t kMaxSettingsSize = 64 << 20;
+
 // The syntax of git-config(1).
 class ConfigParser {
  public:
@@ -16,8 +19,11 @@ class ConfigParser {
 
   Result<std::vector<Setting>> Parse() {
     std::vector<Setting> settings;
+    std::size_t size = 0;
     while (!rest_.empty()) {
       if (std::isalpha(static_cast<unsigned char>(rest_.front()))) {
+        size += sizeof(Setting) + section_.size() + subsection_.size();
+        if (size > kMaxSettingsSize) return Fail("too many settings near line {}", line_);
         settings.push_back(CORDON_TRY(Variable()));
         continue;
       }
