@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "cordon/base/sha256.h"
-#include "gateway/json_text.h"
 
 namespace cordon::net {
 namespace {
@@ -17,39 +16,46 @@ constexpr std::uint64_t kProviderToolSearches = 20;
 constexpr std::size_t kMaxRemembered = 100'000;
 
 // Harnesses move their cache marks from turn to turn, which changes no token.
-void AppendWithoutCacheMarks(std::string& text, const Node& item) {
+std::string WithoutCacheMarks(const Node& item, std::string_view text) {
   const auto marked = [](const Node& block) { return !At(block, {"cache_control"}).is_null(); };
-  if (std::ranges::none_of(ItemsAt(item, {"content"}), marked)) {
-    AppendSerialized(text, item);
-    return;
-  }
+  if (std::ranges::none_of(ItemsAt(item, {"content"}), marked)) return std::string(text);
   Node copy = item;
   for (Node& block : EnsureList(copy, {"content"})) {
     if (marked(block)) block.get_object().erase("cache_control");
   }
-  AppendSerialized(text, copy);
+  return Serialize(copy);
 }
 
 }  // namespace
 
-std::vector<Prefix> ListPrefixes(const Draft& draft, const Format& format) {
+std::vector<Prefix> PrefixLister::List(const Draft& draft, std::string_view text,
+                                       const ItemPlaces& items) {
   // These fields decide how much of a conversation the model is shown.
-  std::string text = draft.model;
+  std::string settings = draft.model;
   for (const char* field : {"thinking", "reasoning", "context_management", "tools"}) {
-    AppendSerialized(text, At(draft.body, {field}));
+    AppendSerialized(settings, At(draft.body, {field}));
   }
-  Prefix prefix{.digest = Sha256Hex(text)};
-  std::vector<Prefix> prefixes;
-  for (const Node& item : ItemsAt(draft.body, {format.conversation})) {
-    if (prefixes.size() == kMaxRemembered) break;
-    text = prefix.digest;
-    AppendWithoutCacheMarks(text, item);
-    prefix.tokens += std::ssize(text) - std::ssize(prefix.digest) +
-                     draft.needs.item_corrections.at(prefixes.size());
-    prefix.digest = Sha256Hex(text);
-    prefixes.push_back(prefix);
+  const auto text_of = [&](std::size_t index) {
+    const auto [from, to] = items.ranges[index];
+    return text.substr(from, to - from);
+  };
+  const std::size_t count = std::min(items.ranges.size(), kMaxRemembered);
+  const std::size_t comparable = settings == settings_ ? std::min(count, items_.size()) : 0;
+  std::size_t index = 0;
+  while (index < comparable && items_[index] == text_of(index)) ++index;
+  settings_ = std::move(settings);
+  items_.resize(index);
+  prefixes_.resize(index);
+
+  Prefix prefix = index == 0 ? Prefix{.digest = Sha256Hex(settings_)} : prefixes_.back();
+  for (; index < count; ++index) {
+    const std::string bare = WithoutCacheMarks(ItemsAt(*items.list)[index], text_of(index));
+    prefix.digest = Sha256Hex(prefix.digest + bare);
+    prefix.tokens += std::ssize(bare) + draft.needs.item_corrections.at(index);
+    items_.emplace_back(text_of(index));
+    prefixes_.push_back(prefix);
   }
-  return prefixes;
+  return prefixes_;
 }
 
 std::uint64_t Estimator::Prompt(const Needs& needs, std::size_t size,

@@ -4,11 +4,13 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <unordered_map>
 #include <vector>
 
 #include "gateway/budget.h"
 #include "gateway/format.h"
+#include "gateway/json_text.h"
 
 namespace cordon::net {
 
@@ -18,7 +20,17 @@ struct Prefix {
   std::int64_t tokens = 0;  // what its size allows for
 };
 
-std::vector<Prefix> ListPrefixes(const Draft& draft, const Format& format);
+// A request mostly repeats the one before, so only what differs from that one is digested.
+class PrefixLister {
+ public:
+  // `text` is the draft's body, and `items` says where its conversation lies in that.
+  std::vector<Prefix> List(const Draft& draft, std::string_view text, const ItemPlaces& items);
+
+ private:
+  std::string settings_;
+  std::vector<std::string> items_;
+  std::vector<Prefix> prefixes_;  // one for each of the items
+};
 
 // Bounds a request's tokens, with no tokeniser. A token is at least one byte, which is true but
 // about four times too much; so a prefix that the provider has counted once is not guessed again.

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include <boost/json/value_stack.hpp>
 
@@ -182,20 +183,31 @@ class JsonReader {
       }
       rest_ = {in, end};
       if (Take("\"")) return std::string_view(unescaped_.get(), out);
-      const std::optional<std::int32_t> code = Take("\\u") ? EscapedCharacter() : WideCharacter();
-      if (!code) return std::nullopt;
-      out += ::utf8proc_encode_char(*code, reinterpret_cast<std::uint8_t*>(out));
+      if (Take("\\u")) {
+        const std::optional<std::int32_t> code = EscapedCharacter();
+        if (!code) return std::nullopt;
+        out += ::utf8proc_encode_char(*code, reinterpret_cast<std::uint8_t*>(out));
+      } else {
+        const std::string_view wide = WideCharacters();
+        if (wide.empty()) return std::nullopt;
+        out = std::ranges::copy(wide, out).out;
+      }
       in = rest_.data();
     }
   }
 
-  std::optional<std::int32_t> WideCharacter() {
+  // As many valid characters beyond ASCII as come next.
+  std::string_view WideCharacters() {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(rest_.data());
+    const std::ptrdiff_t limit = std::ssize(rest_);
+    std::ptrdiff_t size = 0;
     std::int32_t code = 0;
-    const auto size = ::utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(rest_.data()),
-                                         std::ssize(rest_), &code);
-    if (size < 2) return std::nullopt;
-    rest_.remove_prefix(size);
-    return code;
+    while (size < limit) {
+      const std::ptrdiff_t length = ::utf8proc_iterate(bytes + size, limit - size, &code);
+      if (length < 2) break;
+      size += length;
+    }
+    return std::exchange(rest_, rest_.substr(size)).substr(0, size);
   }
 
   std::optional<std::int32_t> EscapedCharacter() {
@@ -264,7 +276,7 @@ Result<Node> ParseNode(std::string_view text) {
   return JsonReader(text).Read();
 }
 
-void AppendSerialized(std::string& text, const Node& node) {
+void AppendSerialized(std::string& text, const Node& node, ItemPlaces* places) {
   if (const auto* content = node.if_string()) {
     AppendQuoted(text, *content);
   } else if (const auto* object = node.if_object()) {
@@ -273,14 +285,17 @@ void AppendSerialized(std::string& text, const Node& node) {
       if (&member != object->begin()) text += ',';
       AppendQuoted(text, member.key());
       text += ':';
-      AppendSerialized(text, member.value());
+      AppendSerialized(text, member.value(), places);
     }
     text += '}';
   } else if (const auto* list = node.if_array()) {
     text += '[';
     for (const Node& item : *list) {
       if (&item != list->begin()) text += ',';
+      const std::size_t from = text.size();
       AppendSerialized(text, item);
+      if (places != nullptr && places->list == &node)
+        places->ranges.emplace_back(from, text.size());
     }
     text += ']';
   } else if (node.is_double()) {

@@ -84,8 +84,7 @@ Refusal LedgerFailure(const Error& error) {
 Ledger::Ledger(const GatewaySettings& settings, std::vector<Fd> shared)
     : settings_(settings), budget_(settings.cap, AccountsIn(settings.shared, std::move(shared))) {}
 
-tl::expected<std::unique_ptr<Turn>, Refusal> Ledger::Examine(Route route,
-                                                             std::string_view body) const {
+tl::expected<std::unique_ptr<Turn>, Refusal> Ledger::Examine(Route route, std::string_view body) {
   auto parsed = ParseNode(body);
   if (!parsed || !parsed->is_object() || parsed->get_object().size() > kMaxRequestFields) {
     const std::string reason = parsed ? "not a model request" : parsed.error().message;
@@ -110,8 +109,12 @@ tl::expected<std::unique_ptr<Turn>, Refusal> Ledger::Examine(Route route,
                 fmt::format("[gateway] models = [\"{}\"]", draft.model)});
   }
   turn->text.reserve(body.size() + kRoomForEdits);
-  AppendSerialized(turn->text, draft.body);
+  ItemPlaces conversation{.list = &At(draft.body, {turn->route.format->conversation})};
+  AppendSerialized(turn->text, draft.body, &conversation);
   if (auto refusal = Price(*turn)) return tl::unexpected(*std::move(refusal));
+  if (turn->tariff && settings_.capped()) {
+    turn->prefixes = prefix_lister_.List(draft, turn->text, conversation);
+  }
   return turn;
 }
 
@@ -119,11 +122,7 @@ std::optional<Refusal> Ledger::Price(Turn& turn) const {
   if (turn.route.billing == Billing::kFree) return std::nullopt;
   const Draft& draft = turn.draft;
   if (draft.needs.unpriced.empty()) turn.tariff = FindTariff(settings_.profile.prices, draft.model);
-  if (!settings_.capped()) return std::nullopt;
-  if (turn.tariff) {
-    turn.prefixes = ListPrefixes(draft, *turn.route.format);
-    return std::nullopt;
-  }
+  if (turn.tariff || !settings_.capped()) return std::nullopt;
 
   Refusal refusal{Trouble::kForbidden, "gateway-price"};
   if (draft.needs.unpriced.empty()) {

@@ -26,7 +26,7 @@ class Ledger {
 
   // Parses, redacts, vets and prices a request. What is sent later is written out from what was
   // parsed here, so the provider cannot read it differently.
-  tl::expected<std::unique_ptr<Turn>, Refusal> Examine(Route route, std::string_view body) const;
+  tl::expected<std::unique_ptr<Turn>, Refusal> Examine(Route route, std::string_view body);
 
   // The id of a call that this run's model proposed, and that ran with no leave from `overseer`.
   std::optional<std::string> FindBypass(const Turn& turn, const Overseer& overseer) const;
@@ -51,6 +51,7 @@ class Ledger {
 
   const GatewaySettings& settings_;
   Budget budget_;
+  PrefixLister prefix_lister_;
   Estimator estimator_;
   Transcript transcript_;
   std::unordered_set<std::string> proposed_calls_;
