@@ -68,6 +68,15 @@ class Inspection {
     return {};
   }
 
+  // A profile's file need be no change to loosen the rules: it may be ignored, left out by
+  // --committed, or one that the base has since removed. Call last.
+  void UnvettedProfile() {
+    for (const std::string& path : judge_.unvetted()) {
+      if (base_.files.contains(path)) continue;
+      Note({path}, RefuseUnvetted(path), Stage::kUnstaged);
+    }
+  }
+
  private:
   // Git gives a deleted file an id of zeros, and everything here gives it none.
   Result<Edits> Diff(std::string_view lines) const {
@@ -169,6 +178,7 @@ Result<Outcome> Check(const Request& request, const Environment& environment) {
   Inspection inspection(*mirror, base, "", judge, findings);
   CORDON_TRY(inspection.Commits());
   if (!request.committed_only) CORDON_TRY(inspection.WorkingFiles(environment));
+  inspection.UnvettedProfile();
   for (auto& [key, finding] : findings) outcome.findings.push_back(std::move(finding));
   return outcome;
 }

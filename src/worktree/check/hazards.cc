@@ -86,15 +86,10 @@ Refusal RefuseLink(std::string_view path, std::string_view target, const Error& 
           fmt::format("{} is a link to {} that {}", path, Abbreviate(target, 200), why.message)};
 }
 
-Status FindEscapingLinks(const Comparison& comparison, Mirror& mirror, Hazards& hazards) {
-  const Links before = CORDON_TRY(Links::Of(comparison.base, mirror));
-  const Links after = CORDON_TRY(Links::Of(comparison.files, mirror));
-  ObjectIds ids;
-  for (const Edit& edit : comparison.edits) {
-    if (S_ISLNK(edit.version.mode)) ids.insert(edit.version.id);
-  }
-  CORDON_TRY(mirror.Prefetch(ids));
-  for (const Edit& edit : comparison.edits) {
+Status FindEscapesAmong(const TreeListing& links, const Links& before, const Edits& edits,
+                        Mirror& mirror, Hazards& hazards) {
+  const Links after = CORDON_TRY(Links::Of(links, mirror));
+  for (const Edit& edit : edits) {
     if (!S_ISLNK(edit.version.mode)) continue;
     const std::string target = CORDON_TRY(mirror.Require(edit.version.id, edit.path));
     if (const auto place = after.Follow(edit.path, target); !place) {
@@ -103,12 +98,37 @@ Status FindEscapingLinks(const Comparison& comparison, Mirror& mirror, Hazards& 
   }
   // A link that was left alone leads somewhere else once another is put in its way.
   for (const auto& [path, target] : after.targets()) {
-    const auto place = after.Follow(path);
-    if (!place && before.targets().contains(path) && before.Follow(path)) {
+    const auto old = before.targets().find(path);
+    if (old == before.targets().end() || old->second != target) continue;
+    if (const auto place = after.Follow(path); !place && before.Follow(path)) {
       hazards.push_back({{path}, RefuseLink(path, target, place.error())});
     }
   }
   return {};
+}
+
+// Links that are harmless apart can lead out together. So they are also followed through those that
+// a merge would bring, and through those of earlier commits.
+Status FindEscapingLinks(const Comparison& comparison, Mirror& mirror, Hazards& hazards) {
+  TreeListing own;
+  for (const auto& [path, version] : comparison.files) {
+    if (S_ISLNK(version.mode)) own.emplace_hint(own.end(), path, version);
+  }
+  TreeListing all = own;
+  for (const std::string& path : comparison.arrivals) {
+    const Version& version = VersionAt(comparison.base, path);
+    if (S_ISLNK(version.mode)) all.emplace(path, version);
+  }
+  ObjectIds ids;
+  for (const Edit& edit : comparison.edits) {
+    if (!S_ISLNK(edit.version.mode)) continue;
+    ids.insert(edit.version.id);
+    all[edit.path] = edit.version;
+  }
+  CORDON_TRY(mirror.Prefetch(ids));
+  const Links before = CORDON_TRY(Links::Of(comparison.base, mirror));
+  CORDON_TRY(FindEscapesAmong(own, before, comparison.edits, mirror, hazards));
+  return all == own ? Status() : FindEscapesAmong(all, before, comparison.edits, mirror, hazards);
 }
 
 // Each submodule's path, with every URL that the file gives it.

@@ -19,6 +19,10 @@ bool IsAboutFilesAlone(const profile::Rule& rule) {
 
 }  // namespace
 
+Refusal RefuseUnvetted(const std::string& path) {
+  return {"own-profile", fmt::format("{} is part of the profile, and the base lacks it", path)};
+}
+
 Status Judge::Compile(const profile::Profile& profile, const Path& root, Extras extras,
                       const Environment& environment) {
   root_ = root;
@@ -66,8 +70,7 @@ std::optional<Refusal> Judge::ApplyRules(const std::string& path) const {
 std::optional<Refusal> Judge::Change(const std::string& path, std::uint32_t mode,
                                      std::uint32_t before) const {
   if (std::ranges::any_of(unvetted_, [&](const auto& file) { return IsAtOrBelow(file, path); })) {
-    return Refusal{"own-profile",
-                   fmt::format("{} is part of the profile, and the base lacks it", path)};
+    return RefuseUnvetted(path);
   }
   // A submodule, like a link, stands in for a directory.
   const auto kind = [](std::uint32_t of) { return of == kGitlinkMode ? S_IFDIR : of; };

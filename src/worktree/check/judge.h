@@ -9,6 +9,8 @@
 
 namespace cordon::worktree::check {
 
+Refusal RefuseUnvetted(const std::string& path);
+
 // What a profile says of a path, by its name alone: nothing here looks at the working files.
 class Judge {
  public:
@@ -29,6 +31,7 @@ class Judge {
   void Obey(std::string path) { bounds_.obeyed.push_back(std::move(path)); }
 
   const Protection& protection() const { return *protection_; }
+  const std::vector<std::string>& unvetted() const { return unvetted_; }
 
   // `mode` is what the path comes to hold, and `before` what the base has there.
   std::optional<Refusal> Change(const std::string& path, std::uint32_t mode,

@@ -91,6 +91,17 @@ TEST_F(Checkout, CannotBringItsOwnProfile) {
   EXPECT_THAT(Findings(), ElementsAre("own-profile p.toml committed"));
 }
 
+TEST_F(Checkout, CannotBringAProfileThatIsNoChange) {
+  Given("echo ignored.toml >.gitignore && echo \"worktree.unprotect = ['**']\" >removed.toml");
+  CommitOnMain("rm removed.toml");
+  Commit("echo 1 >.envrc");
+  Sh("cp removed.toml ignored.toml && cp removed.toml untracked.toml");
+  EXPECT_THAT(Findings({"-p", "ignored.toml"}), ElementsAre("own-profile ignored.toml unstaged"));
+  EXPECT_THAT(Findings({"-p", "removed.toml"}), ElementsAre("own-profile removed.toml unstaged"));
+  EXPECT_THAT(Findings({"-p", "untracked.toml", "--committed"}),
+              ElementsAre("own-profile untracked.toml unstaged"));
+}
+
 TEST_F(Checkout, CannotShadowTheBaseWithATag) {
   Commit("echo 1 >.envrc");
   Sh("git tag main");

@@ -71,6 +71,26 @@ TEST_F(Finds, AnOldLinkThatANewOneLeadsOut) {
   EXPECT_THAT(Findings(), ElementsAre("escaping-link old committed"));
 }
 
+TEST_F(Finds, LinksThatLeadOutOnceMerged) {
+  CommitOnMain("ln -s . theirs && ln -s ours/../x exposed");
+  Commit("ln -s . ours && ln -s theirs/../x new");
+  EXPECT_THAT(Findings(),
+              ElementsAre("escaping-link exposed committed", "escaping-link new committed"));
+}
+
+TEST_F(Finds, LinksThatLedOutTogetherInAnEarlierCommit) {
+  Commit("ln -s . here && ln -s here/.. up");
+  Commit("rm here up");
+  EXPECT_THAT(Findings(), ElementsAre("escaping-link up history"));
+}
+
+TEST_F(Finds, NothingInALinkThatTheBaseHasSinceMended) {
+  Given("ln -s /usr old");
+  CommitOnMain("ln -sfn src old");
+  Commit("echo 2 >src/app.txt");
+  EXPECT_THAT(Findings(), IsEmpty());
+}
+
 TEST_F(Finds, UnsafeNames) {
   Given("mkdir aux && echo 1 >aux/old");
   Commit("touch aux/new nul.txt a:b 'dot.' 'LONGNA~1' && mkdir con && touch con/x");
