@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cerrno>
 #include <cstdio>
 #include <tuple>
 
@@ -23,6 +24,7 @@ constexpr auto kTypesKeptWhole =
 constexpr std::pair<std::string_view, std::string_view> kWithheldMembers[] = {
     {"model_turn", "request"},
     {"model_turn", "response"},
+    {"model_turn", "error"},
     {"tool_result", "output"},
     {"answer", "answer"}};
 
@@ -31,21 +33,24 @@ bool IsWithheld(std::string_view type, std::string_view member) {
          std::ranges::none_of(kWithheldMembers, [&](auto known) { return known.first == type; });
 }
 
-// A terminal's screen shows turns and output, and the terminal's own verdicts quote it.
-bool MayQuoteScreen(std::string_view line) {
-  return line.find(R"("screen":")") != std::string_view::npos ||
-         line.find(R"(:"terminal")") != std::string_view::npos;
+// A terminal's screen shows turns and output, and the terminal's own verdicts quote it. A worker
+// that fails gives its answer or its screen as the cause.
+bool MayQuoteWorker(std::string_view line) {
+  return std::ranges::any_of(
+      Names(R"("screen":")", R"(:"terminal")", R"(:"worker_failed")"),
+      [&](std::string_view sign) { return line.find(sign) != std::string_view::npos; });
 }
 
-void WithholdScreens(Json& value) {
+void WithholdQuotations(Json& value) {
   if (!value.is_structured()) return;
-  const bool terminal =
-      StringMember(value, "rule") == "terminal" || StringMember(value, "control") == "terminal";
+  const bool quoting = StringMember(value, "rule") == "terminal" ||
+                       StringMember(value, "control") == "terminal" ||
+                       StringMember(value, "code") == "worker_failed";
   for (const auto& [member, inner] : value.items()) {
     const bool quotes =
-        member == "screen" || (terminal && (member == "reason" || member == "detail"));
-    if (quotes && inner.is_string()) inner = kWithheld;
-    WithholdScreens(inner);
+        member == "screen" || (quoting && (member == "reason" || member == "detail"));
+    if (quotes && !StringMember(value, member).empty()) inner = kWithheld;
+    WithholdQuotations(inner);
   }
 }
 
@@ -53,12 +58,12 @@ void WithholdScreens(Json& value) {
 Result<std::string> Abridge(std::string_view line, Header header, std::string_view prev,
                             const StateDirectory& state) {
   const bool kept_whole = std::ranges::count(kTypesKeptWhole, header.type) > 0;
-  if (kept_whole && !MayQuoteScreen(line)) {
+  if (kept_whole && !MayQuoteWorker(line)) {
     return std::string(line).replace(header.prev.data() - line.data(), prev.size(), prev);
   }
   header.prev = prev;
   Json record = CORDON_TRY(ParseRecord(line));
-  WithholdScreens(record);
+  WithholdQuotations(record);
   if (header.type == "run_ended") {
     record.erase("signature");
     record["abridges"] = Sha256Hex(line);
@@ -127,12 +132,13 @@ Status ExportInto(const StateDirectory& state, const Run& run, Detail detail,
   if (IsWithin(std::filesystem::weakly_canonical(copy.directory, absent), state.path())) {
     return Fail("{} is in the state directory; export to another", directory);
   }
-  CORDON_TRY(MakeDirectories(copy.directory));
   const Path key_file = directory / "key.pem";
   const std::string key = ToPem(CORDON_TRY(OwnPublicKey(state)).value());
-  if (ReadFile(key_file, key.size() * 2).value_or(key) != key) {
-    return Fail("{} holds another machine's export; export to another directory", directory);
+  const Result<std::string> there = ReadFile(key_file, key.size() * 2);
+  if (there ? *there != key : there.error().code != ENOENT && there.error().code != ENOTDIR) {
+    return Fail("{} is not this machine's public key; export to another directory", key_file);
   }
+  CORDON_TRY(MakeDirectories(copy.directory));
   CORDON_TRY(ReplaceFile(key_file, key));
 
   const Path draft = copy.journal() += ".part";

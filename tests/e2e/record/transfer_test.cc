@@ -55,6 +55,25 @@ TEST_F(Transfer, AnAbridgedJournalHasNoScreenAndNoRecordOfAnUnknownType) {
   EXPECT_THAT(abridged, Not(HasSubstr("private")));
 }
 
+TEST_F(Transfer, AnAbridgedJournalHasNoWordsOfAFailure) {
+  Recording other(UseThrowawayState());
+  const Ending failed{Outcome::kFailed, 1, {CauseCode::kWorkerFailed, "", {}, "private"}};
+  other.Add(Record{"model_turn", {{"status", 400}, {"error", "private"}}});
+  other.Add(Record{"child_ended", ToJson(failed)});
+  other.Seal(failed);
+  const std::string abridged = Out({"export"});
+  EXPECT_THAT(abridged, HasSubstr("worker_failed"));
+  EXPECT_THAT(abridged, Not(HasSubstr("private")));
+}
+
+TEST_F(Transfer, AnExportReplacesNoOtherKey) {
+  for (const std::string& other : {std::string("short"), std::string(2000, 'k')}) {
+    Put(scratch / "out/key.pem", other);
+    EXPECT_EQ(Cordon({"export", "-o", scratch / "out"}).exit_code, 1);
+    EXPECT_EQ(Get(scratch / "out/key.pem"), other);
+  }
+}
+
 TEST_F(Transfer, NoRuleIsReplayedOnOutputThatWasWithheld) {
   Put(scratch / "copy.jsonl", Out({"export"}));
   const std::string profile = SaveProfile("[[rule]]\non = 'result'\noutput = '*x*'\nset.x = 1");
