@@ -20,8 +20,15 @@ if [[ $reached/ != "$top"/* || $profile == '~'/* || ($profile != */* && $profile
 fi
 
 inside=${reached#"$top"}$rest
-commit=$(git rev-parse --verify --quiet --end-of-options "$revision^{commit}") || {
+export GIT_NO_REPLACE_OBJECTS=1
+commit=$(git -c core.warnAmbiguousRefs=true \
+  rev-parse --verify --end-of-options "$revision^{commit}" 2>&1) || {
   echo "profile-from: this clone lacks $revision; fetch it first" >&2
+  exit 2
+}
+# Git would take a tag named origin/main for the branch, with no more than a warning.
+[[ $commit != *[!0-9a-f]* ]] || {
+  echo "profile-from: give $revision in full, from refs/ on, since git says: ${commit%%$'\n'*}" >&2
   exit 2
 }
 # With a work tree and an index of its own, so that the checkout's attributes have no say.

@@ -11,8 +11,12 @@ exec 2>&1
   fail "command is check, run or exec, not $INPUT_COMMAND"
 [[ $INPUT_JOURNAL =~ ^(decisions|whole|none)$ ]] ||
   fail "journal is decisions, whole or none, not $INPUT_JOURNAL"
+workspace=$PWD real_workspace=$(pwd -P)
 cd -- "$INPUT_WORKING_DIRECTORY" 2>/dev/null ||
   fail "working-directory: $INPUT_WORKING_DIRECTORY is not a directory"
+# A change could put a link there, and so choose what is checked or made writable.
+[[ $PWD/ != "$workspace"/* || $(pwd -P)/ == "$real_workspace"/* ]] ||
+  fail "working-directory: a link leads $INPUT_WORKING_DIRECTORY out of the workspace"
 
 base=${INPUT_BASE:-${GITHUB_BASE_REF:+refs/remotes/origin/$GITHUB_BASE_REF}}
 place=$(mktemp -d -p "$RUNNER_TEMP")

@@ -160,6 +160,27 @@ TEST_F(Action, KeepsTheRecordOfACancelledJob) {
   EXPECT_THAT(Artifact(), HasSubstr("run_ended"));
 }
 
+TEST_F(Action, TakesNoProfileFromATagWithTheBasesName) {
+  LoosenProfileInAPullRequest();
+  Sh("git tag origin/main");
+  inputs.insert({{"command", "exec"},
+                 {"base", "origin/main"},
+                 {"profile", "ci/agent.toml"},
+                 {"script", "echo 3 >README.md"}});
+  EXPECT_THAT(Perform().out, HasSubstr("give origin/main in full"));
+  EXPECT_EQ(Get(worktree / "README.md"), "2\n");
+}
+
+TEST_F(Action, FollowsNoLinkOutOfTheWorkspace) {
+  Sh("ln -s ../project out && ln -s src in");
+  inputs.insert({{"command", "exec"}, {"working-directory", "out"}, {"script", "touch made"}});
+  EXPECT_THAT(Perform().out, HasSubstr("out of the workspace"));
+  EXPECT_FALSE(std::filesystem::exists(checkout / "made"));
+  inputs["working-directory"] = "in";
+  EXPECT_EQ(Perform().exit_code, 0);
+  EXPECT_TRUE(InWorktree("src/made"));
+}
+
 TEST_F(Action, RefusesBadInputs) {
   inputs["command"] = "walk\n::warning::x";
   Finished finished = Perform();
