@@ -3,13 +3,13 @@
 //
 //   gate ROOT COMMAND
 
-#include <iostream>
-#include <string>
-
 #include <cordon/base/text.h>
 #include <cordon/journal/writer.h>
 #include <cordon/paths/normalize.h>
 #include <cordon/policy/policy.h>
+
+#include <iostream>
+#include <string>
 
 namespace {
 

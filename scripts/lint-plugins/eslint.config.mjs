@@ -5,7 +5,10 @@ const installed = createRequire(new URL("../../.deps/lint-plugins/", import.meta
 export default [
   installed("@eslint/js").configs.recommended,
   ...installed("typescript-eslint").configs.strict,
+  // Tests have no annotations.
+  { files: ["tests/**"], languageOptions: { globals: { console: "readonly" } } },
   {
+    files: ["profiles/**"],
     languageOptions: { parserOptions: { project: `${import.meta.dirname}/tsconfig.json` } },
     rules: {
       // tsc finds these, and knows Node's globals.

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Runs tsc and eslint over the harnesses' plugins. The first time, it puts them and a Node that is
-# new enough for them in .deps/lint-plugins.
+# Runs tsc and eslint over the harnesses' plugins, and eslint over the tests' JavaScript. The first
+# time, it puts them and a Node that is new enough for them in .deps/lint-plugins.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 pins=scripts/lint-plugins
@@ -17,4 +17,5 @@ if ! cmp -s "$pins/package-lock.json" "$tools/installed.json"; then
 fi
 
 tsc --project "$pins"
-eslint --config "$pins/eslint.config.mjs" --max-warnings 0 profiles/harnesses/plugins/*.mjs
+eslint --config "$pins/eslint.config.mjs" --max-warnings 0 profiles/harnesses/plugins/*.mjs \
+  tests/e2e/mcp/*.mjs

@@ -61,10 +61,10 @@ std::string ZshCase(const Command& command, const Vocabulary& vocabulary) {
     }
   }
   for (const Parameter& operand : command.operands) {
-    words.push_back(operand.after_separator
-                        ? fmt::format("*:{}:_default", operand.value_name)
-                        : fmt::format(":{}:{}", operand.value_name,
-                                      ZshAction(OfferFor(operand, vocabulary))));
+    words.push_back(
+        operand.after_separator
+            ? fmt::format("*:{}:_default", operand.value_name)
+            : fmt::format(":{}:{}", operand.value_name, ZshAction(OfferFor(operand, vocabulary))));
   }
   return fmt::format("  {}) {} ;;\n", command.verb->name, ShellJoin(words));
 }
@@ -75,7 +75,8 @@ std::string FishQuote(std::string_view text) {
 
 std::string FishOffer(const Offer& offer) {
   std::vector<std::string> words = offer.words;
-  if (offer.files == Offer::Files::kDirectories) words.emplace_back("(__fish_complete_directories)");
+  if (offer.files == Offer::Files::kDirectories)
+    words.emplace_back("(__fish_complete_directories)");
   return fmt::format(" {} -a {}", offer.files == Offer::Files::kAll ? "-F" : "-f",
                      FishQuote(Join(words, " ")));
 }

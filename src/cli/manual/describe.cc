@@ -14,7 +14,8 @@ Result<Vocabulary> Describe(std::span<const Verb* const> verbs) {
     std::ignore = verb->run(arguments, {});
     Command& command = vocabulary.commands.emplace_back(Command{verb});
     for (Parameter& parameter : declared) {
-      (parameter.names.empty() ? command.operands : command.options).push_back(std::move(parameter));
+      (parameter.names.empty() ? command.operands : command.options)
+          .push_back(std::move(parameter));
     }
     command.options.push_back({.names = {"-h", "--help"}, .help = "Print this command's help"});
   }

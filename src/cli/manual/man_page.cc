@@ -93,8 +93,9 @@ std::string Section(const Command& command) {
 }  // namespace
 
 std::string ManPage(const Vocabulary& vocabulary) {
-  std::string page = fmt::format(".TH CORDON 1 \"\" \"Cordon {}\" \"User Commands\"\n.nh\n.ad l\n{}",
-                                 CORDON_VERSION, kOpening);
+  std::string page =
+      fmt::format(".TH CORDON 1 \"\" \"Cordon {}\" \"User Commands\"\n.nh\n.ad l\n{}",
+                  CORDON_VERSION, kOpening);
   for (const Command& command : vocabulary.commands) page += Section(command);
   return page.append(kClosing);
 }

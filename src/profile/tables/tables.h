@@ -15,7 +15,7 @@ void ReadControls(Table& top, Profile& profile);  // [limits], [ask], [containme
 void ReadPolicy(Table& top, Profile& profile);    // [policy], [[rule]]
 void ReadEngines(Table& top, Profile& profile);   // [[engine]]
 
-void ReadTerminal(Table& terminal, Harness& harness);  // given [harness.terminal] itself
+void ReadTerminal(Table& table, Harness& harness);  // given [harness.terminal] itself
 
 // A list of texts, or one alone.
 void ReadWords(Table& table, std::string_view key, std::vector<std::string>& out);

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "bare.h"
 #include "protocol.h"
@@ -71,7 +72,7 @@ void ComposeRequest(const char* dialect) {
   for (; size < kMaxDialectName && dialect[size] != '\0'; ++size) frame.body[size] = dialect[size];
   const long payload = Transfer(SYS_read, STDIN_FILENO, &frame.body[size + 1], kMaxHookPayload + 1);
   Require(payload >= 0, "standard input cannot be read\n"sv);
-  if (static_cast<std::size_t>(payload) <= kMaxHookPayload) size += 1 + payload;
+  if (std::cmp_less_equal(payload, kMaxHookPayload)) size += 1 + payload;
   frame.length = static_cast<std::uint32_t>(size);
 }
 

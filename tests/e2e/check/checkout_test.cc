@@ -43,7 +43,7 @@ TEST_F(Checkout, CannotHideAChangeBehindAReplacedCommit) {
 
 TEST_F(Checkout, IgnoresOnlyWhatTheBaseIgnores) {
   OnlySrc();
-  Given("printf 'build/\\n*.log\\n.envrc\\n.vscode/\\nout/*\\n!out/kept\\n' >.gitignore");
+  Given(R"(printf 'build/\n*.log\n.envrc\n.vscode/\nout/*\n!out/kept\n' >.gitignore)");
   Sh("mkdir -p build .vscode out lib ../project/.git/info && ln -s /usr build/link && "
      "touch build/.mcp.json a.log .envrc .vscode/tasks.json .vscode/other out/a out/kept && "
      "echo '*' >lib/.gitignore && echo excluded >../project/.git/info/exclude && touch excluded");

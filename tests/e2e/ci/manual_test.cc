@@ -16,7 +16,7 @@ class Manual : public Workspace {
   }
 
   // What each line, when completed, must and must not offer.
-  void ExpectCompletions(const std::function<std::string(const std::string&)>& complete) const {
+  static void ExpectCompletions(const std::function<std::string(const std::string&)>& complete) {
     EXPECT_THAT(complete("cordon ver"), HasSubstr("verify"));
     EXPECT_THAT(complete("cordon check --ba"), HasSubstr("--base"));
     EXPECT_THAT(complete("cordon check --format sa"), HasSubstr("sarif"));

@@ -27,6 +27,7 @@ std::vector<Json> RepliesIn(const std::string& output) {
   std::vector<std::string_view> lines = Split(output, '\n');
   lines.pop_back();
   std::vector<Json> replies;
+  replies.reserve(lines.size());
   for (const std::string_view line : lines) replies.push_back(Json::parse(line));
   return replies;
 }
