@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "patch.h"
+#include "readings.h"
 #include "select.h"
 
 namespace cordon::harness {
@@ -26,16 +27,55 @@ Result<std::vector<std::string>> TextsAt(const Json& input,
   return texts;
 }
 
+// A path's selector may end with "|lenient", or with "|absolute", which says that too.
+struct PathSelector {
+  explicit PathSelector(const std::string& text)
+      : absolute(text.ends_with("|absolute")),
+        lenient(absolute || text.ends_with("|lenient")),
+        plain(lenient ? text.substr(0, text.rfind('|')) : text) {}
+
+  bool absolute;
+  bool lenient;
+  std::string plain;
+};
+
+Status AddPaths(const PathSelector& selector, shell::Use use, policy::Call& call) {
+  std::vector<std::string> paths = CORDON_TRY(TextsAt(call.input, {selector.plain}));
+  for (std::string& path : paths) {
+    if (selector.absolute && !path.starts_with('/') && !path.substr(0, 3).ends_with(":\\")) {
+      return Fail("this tool guesses at a relative path, so give `{}` in full", selector.plain);
+    }
+    if (!selector.lenient) {
+      call.targets.push_back({.path = std::move(path), .use = use});
+      continue;
+    }
+    const std::vector<std::string> spellings = CORDON_TRY(LenientSpellings(std::move(path)));
+    for (const std::string& spelling : spellings) AddReadings(spelling, use, call.targets);
+  }
+  return {};
+}
+
+Status SetDirectory(const PathSelector& selector, policy::Call& call) {
+  const std::vector<std::string> directories = CORDON_TRY(TextsAt(call.input, {selector.plain}));
+  if (directories.empty() || !call.directory.empty()) return {};
+  call.directory = directories.front();
+  if (!selector.lenient) return {};
+  const std::vector<std::string> spellings = CORDON_TRY(LenientSpellings(call.directory));
+  if (spellings.size() > 1) return Fail("its directory can be read in two ways: use `cd` instead");
+  if (call.directory.starts_with('~')) call.directory.insert(0, "./");
+  return {};
+}
+
 Status AddFacts(const profile::Tool& tool, policy::Call& call) {
   call.command_lines = CORDON_TRY(TextsAt(call.input, tool.command));
   call.urls = CORDON_TRY(TextsAt(call.input, tool.url));
-  const std::vector<std::string> directories = CORDON_TRY(TextsAt(call.input, tool.cwd));
-  if (!directories.empty()) call.directory = directories.front();
+  for (const std::string& cwd : tool.cwd) CORDON_TRY(SetDirectory(PathSelector(cwd), call));
   for (const auto& [selectors, use] : {std::pair{&tool.read, shell::Use::kRead},
                                        {&tool.write, shell::Use::kWrite},
                                        {&tool.remove, shell::Use::kRemove}}) {
-    std::vector<std::string> paths = CORDON_TRY(TextsAt(call.input, *selectors));
-    for (std::string& path : paths) call.targets.push_back({.path = std::move(path), .use = use});
+    for (const std::string& selector : *selectors) {
+      CORDON_TRY(AddPaths(PathSelector(selector), use, call));
+    }
   }
   const std::vector<std::string> patches = CORDON_TRY(TextsAt(call.input, tool.patch));
   for (const std::string& patch : patches) {

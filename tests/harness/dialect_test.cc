@@ -75,6 +75,18 @@ TEST(Dialect, MapsToolsToActionsWithTheirTargets) {
   EXPECT_EQ(MeaningOf("codex", "collaborationspawn_agent", Json::object()), "spawn");
 }
 
+TEST(Dialect, FindsEveryFileThatALenientToolMightOpen) {
+  const auto read = [](const char* path) {
+    return MeaningOf("qwen", "read_file", {{"file_path", path}});
+  };
+  EXPECT_EQ(read("/a/100%"), "read read:/a/100%");
+  EXPECT_EQ(read("@/a"), "read read:@/a read:a");
+  EXPECT_EQ(read("%2561"), "read read:%2561 read:%61 read:a");
+  EXPECT_EQ(read("file:///a"), "read read:file:///a read:/a");
+  EXPECT_EQ(read("a\\ b"), "read read:a\\ b read:a b");
+  EXPECT_THAT(read("~/../a"), HasSubstr("read:./~/../a read:a"));
+}
+
 TEST(Dialect, FindsEveryFileOfAPatch) {
   EXPECT_EQ(MeaningOfPatch("*** Add File: a b\n+x\n*** Delete File: c\n*** Update File: d\n"
                            "*** Move to: e\n@@\n-x\n+*** Add File: only text"),

@@ -32,6 +32,22 @@ TEST_F(Gemini, ReportsDirectoriesFailuresAndItsOwnRefusalsAndGitIgnoresTheMask) 
   EXPECT_EQ(Records("model_turn").at(0)["priced"], true);
 }
 
+TEST_F(Gemini, HasPathsJudgedAsItReadsThem) {
+  Put(worktree / "src/kept", "old");
+  const Json edit = {
+      {"file_path", "kept"}, {"instruction", "Edit"}, {"old_string", "old"}, {"new_string", "new"}};
+  endpoint.Follow({{.turns = {{.calls = {kGeminiDriver.write("@src/kept", "new"),
+                                         kGeminiDriver.write("src/%6bept", "new"),
+                                         {"replace", edit},
+                                         kGeminiDriver.write("@src/%63ontrol", "new")}}}}});
+  const Finished run =
+      RunHarness(kGeminiDriver, "rule = [{ id = 'no', verdict = 'deny', path = 'src/kept' }]");
+  ASSERT_EQ(run.exit_code, 0) << run;
+  EXPECT_EQ(Get(worktree / "src/kept"), "old");
+  EXPECT_TRUE(endpoint.Saw("give `file_path` in full"));
+  EXPECT_TRUE(InWorktree("src/control"));
+}
+
 TEST_F(Gemini, IsGuardedWithNoSandbox) {
   const auto guard = [this](const std::string& command) {
     return Cordon({"guard", "gemini"}, Dump({{"hook_event_name", "BeforeTool"},

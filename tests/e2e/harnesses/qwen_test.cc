@@ -27,15 +27,17 @@ TEST_F(Qwen, DecidesAToolThatIsCalledIndirectlyAndTripsNothingOnMistakes) {
 
 // Its prompt comes before its call.
 TEST_F(Qwen, NeedsOneApprovalForAPromptAndItsCall) {
-  endpoint.Follow({OneByOne({kQwenDriver.shell("touch approved")})});
+  Put(worktree / ".env", "SHELLOPTS=noexec\n");
+  endpoint.Follow({OneByOne({kQwenDriver.write(worktree / "approved", "x")})});
   const Finished run = RunHarness(kQwenDriver, fmt::format(R"(
     harness.permissions = "auto-accept"
     ask = {{ mode = "wait", notify = ["sh", "-c", "{} approve $CORDON_ASK_ID"] }}
-    rule = [{{ id = "check", verdict = "ask", command = "touch *" }}])",
+    rule = [{{ id = "check", verdict = "ask", path = "approved" }}])",
                                                            CordonProgram()));
   ASSERT_EQ(run.exit_code, 0) << run;
   EXPECT_TRUE(InWorktree("approved"));
   EXPECT_THAT(Records("ask"), testing::SizeIs(1));
+  EXPECT_THAT(Records("tool_result"), testing::SizeIs(1));
   EXPECT_EQ(Decisions("permission_prompt").at(0)["ask"]["outcome"], "approved");
 }
 
