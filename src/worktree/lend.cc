@@ -39,6 +39,29 @@ Status RemoveEntry(const Path& path) {
   return RemoveTree(path);
 }
 
+// With owners where that is allowed, and with times, by which git judges whether an index is fresh.
+Status CopyEntry(const Path& from, const Path& to) {
+  struct stat status{};
+  if (::lstat(from.c_str(), &status) != 0) return FailErrno("cannot examine {}", from);
+  std::error_code error;
+  if (S_ISDIR(status.st_mode)) {
+    CORDON_TRY(MakeDirectories(to));
+    for (std::filesystem::directory_iterator entry(from, error), end; entry != end; entry.increment(error)) {
+      CORDON_TRY(CopyEntry(entry->path(), to / entry->path().filename()));
+    }
+  } else {
+    std::filesystem::copy(from, to, std::filesystem::copy_options::copy_symlinks, error);
+  }
+  if (error) return FailCode(error.value(), fmt::format("cannot copy {} to {}", from, to));
+  const timespec times[] = {status.st_atim, status.st_mtim};
+  if ((::lchown(to.c_str(), status.st_uid, status.st_gid) != 0 && errno != EPERM) ||
+      (S_ISDIR(status.st_mode) && ::chmod(to.c_str(), status.st_mode & ALLPERMS) != 0) ||
+      ::utimensat(AT_FDCWD, to.c_str(), times, AT_SYMLINK_NOFOLLOW) != 0) {
+    return FailErrno("cannot copy {} to {}", from, to);
+  }
+  return {};
+}
+
 // At any moment, one of the two names holds all of it. `durable` makes that so on the disk too.
 Status MoveWhole(const Path& from, const Path& to, bool durable) {
   if (::rename(from.c_str(), to.c_str()) == 0) return {};
@@ -47,12 +70,9 @@ Status MoveWhole(const Path& from, const Path& to, bool durable) {
   const Path leaving = Path(from) += ".cordon-leaving";
   CORDON_TRY(RemoveEntry(arriving));
   CORDON_TRY(RemoveEntry(leaving));
-  std::error_code error;
-  using Options = std::filesystem::copy_options;
-  std::filesystem::copy(from, arriving, Options::recursive | Options::copy_symlinks, error);
-  if (error) {
+  if (Status copied = CopyEntry(from, arriving); !copied) {
     std::ignore = RemoveEntry(arriving);
-    return FailCode(error.value(), fmt::format("cannot copy {} to {}", from, to));
+    return copied;
   }
   const Fd place = CORDON_TRY(Open(to.parent_path(), O_RDONLY | O_DIRECTORY));
   if ((durable && ::syncfs(place.get()) != 0) || ::rename(arriving.c_str(), to.c_str()) != 0 ||
@@ -77,8 +97,7 @@ Status TakeBackOne(Tree& tree, std::size_t index, const Manifest& manifest, cons
   }
   const Fd parent = CORDON_TRY(tree.MakeDirectory(ParentOf(path)));
   ::unlinkat(parent.get(), NameOf(path).c_str(), 0);
-  CORDON_TRY(MoveWhole(store.moved(index), tree.path() / path, irreplaceable));
-  return HandOver(parent.get(), NameOf(path));
+  return MoveWhole(store.moved(index), tree.path() / path, irreplaceable);
 }
 
 }  // namespace

@@ -78,6 +78,8 @@ TEST_F(Checkouts, AThrowawayCheckoutIsWorkedInWhereverTheStateIs) {
   cwd = checkout;
   const TempDirectory elsewhere("/dev/shm");
   Put(checkout / ".env", "made up");
+  const std::string status = "stat -c '%a %u %y' .env .git/config .git/objects/info";
+  const std::string before = Sh(status);
   const Words options = {"-p", "throwaway", "-p", SaveProfile("filesystem.hide = ['.env']")};
   for (const Path& place : {state, elsewhere.path()}) {
     environment["CORDON_STATE_DIR"] = place;
@@ -86,6 +88,7 @@ TEST_F(Checkouts, AThrowawayCheckoutIsWorkedInWhereverTheStateIs) {
     EXPECT_EQ(finished.exit_code, 0) << finished;
     EXPECT_EQ(Sh("git log -1 --format=%s main"), Trim(finished.out));
     EXPECT_EQ(Sh("git fsck && git status --porcelain && cat .env"), "?? .env\nmade up");
+    EXPECT_EQ(Sh(status), before);
   }
 }
 
