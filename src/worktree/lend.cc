@@ -1,6 +1,5 @@
 #include "lend.h"
 
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,7 +7,6 @@
 #include <cstdio>
 
 #include "blueprint.h"
-#include "cordon/base/sha256.h"
 #include "cordon/base/text.h"
 #include "cordon/worktree/view.h"
 #include "git.h"
@@ -17,9 +15,9 @@
 namespace cordon::worktree {
 namespace {
 
-Path MarkOf(const Path& root, const journal::Run& run) {
-  return run.directory.parent_path().parent_path() / "lent" /
-         Sha256Hex(root.native()).substr(0, 32);
+// A link in the state directory, named like the run, to the tree that the run has been lent.
+Path MarkOf(const Path& run_directory) {
+  return run_directory.parent_path().parent_path() / "lent" / run_directory.filename();
 }
 
 // The `.git` file that leads to a checkout's private git directory. Empty for any other path.
@@ -122,21 +120,14 @@ bool IsPrivateGitDirectory(const Path& path) {
   return path.parent_path() == store.directory && ::access(store.manifest().c_str(), F_OK) == 0;
 }
 
-Result<Fd> MarkAsLent(const Path& root, const journal::Run& run) {
-  const Path path = MarkOf(root, run);
-  CORDON_TRY(MakeDirectories(path.parent_path()));
-  Fd mark = CORDON_TRY(Open(path, O_RDWR | O_CREAT, 0600));
-  // Unlike flock's, this kind of lock can be tested without being taken.
-  struct flock whole{.l_type = F_WRLCK};
-  if (::fcntl(mark.get(), F_OFD_SETLK, &whole) != 0) return AlreadyLent(root);
-  return mark;
-}
-
 Status CheckNotLent(const Path& root, const journal::Run& run) {
-  const Fd mark(::open(MarkOf(root, run).c_str(), O_RDONLY | O_CLOEXEC));
-  struct flock whole{.l_type = F_RDLCK};
-  if (mark && ::fcntl(mark.get(), F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK) {
-    return AlreadyLent(root);
+  std::error_code absent;
+  for (const auto& mark : std::filesystem::directory_iterator(MarkOf(run.directory).parent_path(), absent)) {
+    const Path lent = std::filesystem::read_symlink(mark, absent);
+    const Store store(journal::Run{.directory = run.directory.parent_path() / mark.path().filename()});
+    if (!absent && (IsWithin(root, lent) || IsWithin(lent, root)) && IsPrivateGitDirectory(store.view(0))) {
+      return AlreadyLent(lent);
+    }
   }
   return {};
 }
@@ -145,6 +136,10 @@ Status Lend(const View& view) {
   const Manifest& manifest = view.blueprint->manifest;
   if (view.needs_linked_worktree) return Fail("{} is not a linked worktree", manifest.root);
   const Store store(view.run);
+  if (manifest.moved.empty()) return {};
+  const Path mark = MarkOf(view.run.directory);
+  CORDON_TRY(MakeDirectories(mark.parent_path()));
+  if (::symlink(manifest.root.c_str(), mark.c_str()) != 0) return FailErrno("cannot make {}", mark);
   Tree tree = CORDON_TRY(Tree::At(manifest.root));
   for (std::size_t i = 0; i < manifest.moved.size(); ++i) {
     const std::string& path = manifest.moved[i];
@@ -167,6 +162,7 @@ Status TakeBack(Manifest& manifest, const Store& store, Report& report) {
     complete &= report.Check(TakeBackOne(tree, i, manifest, store, report));
   }
   if (!complete) return Fail("what was moved out of {} is not all back", manifest.root);
+  ::unlink(MarkOf(store.directory.parent_path()).c_str());
   // What came back from another file system is a copy.
   bool copied = false;
   for (Checkout& checkout : manifest.checkouts) {
@@ -186,7 +182,7 @@ Result<bool> IsCommitted(const Worktree& worktree, const Environment& environmen
   const Git git = Git::ForUser(worktree.root, environment, untrusted)
                       .As(OtherOwnerOf(repository.common_directory))
                       .With("GIT_OPTIONAL_LOCKS", "0");
-  return CORDON_TRY(git.Run({"status", "--porcelain", "--untracked-files=normal"})).empty();
+  return CORDON_TRY(git.Run({"status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"})).empty();
 }
 
 }  // namespace cordon::worktree

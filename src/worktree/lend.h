@@ -10,8 +10,7 @@ namespace cordon::worktree {
 Path PlaceDuringRun(const Path& path, const Manifest& manifest, const Store& store);
 
 // The `.git` of a tree that is lent is the worker's to rewrite, and says nothing that can be
-// trusted. So the state directory has a mark, which stands while the descriptor is open.
-Result<Fd> MarkAsLent(const Path& root, const journal::Run& run);
+// trusted. This refuses `root` if it is, holds or lies in such a tree.
 Status CheckNotLent(const Path& root, const journal::Run& run);
 
 // Whether it is what the `.git` of a lent tree names, unless the worker has changed that.

@@ -9,7 +9,6 @@
 #include "discover.h"
 #include "index.h"
 #include "inventory.h"
-#include "lend.h"
 #include "locks.h"
 #include "quarantine.h"
 #include "snapshot.h"
@@ -192,10 +191,7 @@ class Populator {
 }  // namespace
 
 Result<std::vector<Fd>> LockView(const View& view) {
-  const Manifest& manifest = view.blueprint->manifest;
-  std::vector<Fd> locks = CORDON_TRY(LockCheckouts(manifest));
-  if (!manifest.moved.empty()) locks.push_back(CORDON_TRY(MarkAsLent(manifest.root, view.run)));
-  return locks;
+  return LockCheckouts(view.blueprint->manifest);
 }
 
 Status SyncView(const View& view) {

@@ -38,6 +38,9 @@ inline void AddBrokeredFileRules(Program& program, bool lookups) {
     program.Add(kToBroker, "faccessat statx", {IsInt(0, AT_FDCWD)});
   }
 
+  // A lease on a file of the host's would hold up its writers.
+  program.Add(kRefuse, "fcntl", {IsInt(1, F_SETLEASE)});
+
   // File systems' own requests change a file through a descriptor that is open only for reading.
   // The number of each is its direction, size, family and a serial.
   constexpr std::uint32_t kKind = 0xc000ff00;
@@ -65,7 +68,7 @@ inline void AddBrokeredFileRules(Program& program, bool lookups) {
 }
 
 inline void AddBrokeredSocketRules(Program& program) {
-  for (const int family : {AF_UNIX, AF_INET, AF_INET6}) {
+  for (const int family : {AF_UNIX, AF_INET, AF_INET6, AF_NETLINK}) {
     program.Add(kToBroker, "socket", {IsInt(0, family)});
   }
   // SOCK_RAW means the same here.
@@ -73,6 +76,8 @@ inline void AddBrokeredSocketRules(Program& program) {
     program.Add(kToBroker, "socketpair", {Masked(1, 0xf, type)});
   }
   program.Add(kToBroker, "bind listen connect");
+  // It would let the worker share the port of a server of the host's, so it does nothing.
+  program.Add(SCMP_ACT_ERRNO(0), "setsockopt", {IsInt(1, SOL_SOCKET), IsInt(2, SO_REUSEPORT)});
   // TCP Fast Open connects in the course of sending.
   constexpr std::uint32_t kUnsupported = SCMP_ACT_ERRNO(EOPNOTSUPP);
   program.Add(kUnsupported, "sendto sendmmsg", {Masked(3, MSG_FASTOPEN, MSG_FASTOPEN)});
@@ -107,10 +112,12 @@ inline void AddOldLandlockRules(Program& program) {
   program.Add(kRefuse, "fcntl", {IsInt(1, F_SETOWN_EX)});
   for (const int request : {FIOSETOWN, SIOCSPGRP})
     program.Add(kRefuse, "ioctl", {IsInt(1, request)});
-  for (const int access : {O_RDONLY, O_ACCMODE}) {
+  // Landlock lets any file be opened for neither reading nor writing, and before ABI 5 that is
+  // enough to command a device.
+  for (const auto& [calls, flags] : {std::pair("open", 1U), std::pair("openat", 2U)}) {
     constexpr std::uint32_t kDenied = SCMP_ACT_ERRNO(EACCES);
-    program.Add(kDenied, "open", {Masked(1, O_ACCMODE | O_TRUNC, access | O_TRUNC)});
-    program.Add(kDenied, "openat", {Masked(2, O_ACCMODE | O_TRUNC, access | O_TRUNC)});
+    program.Add(kDenied, calls, {Masked(flags, O_ACCMODE, O_ACCMODE)});
+    program.Add(kDenied, calls, {Masked(flags, O_ACCMODE | O_TRUNC, O_RDONLY | O_TRUNC)});
   }
 }
 

@@ -38,16 +38,12 @@ std::optional<Endpoint> ParseEndpoint(int family, std::string_view bytes) {
   const bool is_v4 = family == AF_INET;
   const std::size_t least = is_v4 ? sizeof v4 : offsetof(sockaddr_in6, sin6_scope_id);
   char text[INET6_ADDRSTRLEN];
-  if (v4.sin_family != family || bytes.size() < least ||
+  if ((!is_v4 && family != AF_INET6) || v4.sin_family != family || bytes.size() < least ||
       ::inet_ntop(family, is_v4 ? static_cast<const void*>(&v4.sin_addr) : &v6.sin6_addr, text,
                   sizeof text) == nullptr) {
     return std::nullopt;
   }
-  IpAddress address = *IpAddress::Parse(text);
-  if (address.bytes().find_first_not_of('\0') == std::string_view::npos) {
-    address = *IpAddress::Parse(address.is_v4() ? "127.0.0.1" : "::1");
-  }
-  return Endpoint{std::move(address), ntohs(v4.sin_port)};
+  return Endpoint{*IpAddress::Parse(text), ntohs(v4.sin_port)};
 }
 
 std::string FormatEndpoint(int family, const Endpoint& endpoint) {
@@ -58,11 +54,16 @@ std::string FormatEndpoint(int family, const Endpoint& endpoint) {
   return ToBytes(sockaddr_in6{AF_INET6, port, 0, FromBytes<in6_addr>(address)});
 }
 
-std::uint16_t PortOf(int socket) {
+std::optional<Endpoint> LocalEndpoint(int socket) {
   sockaddr_in6 name{};
   socklen_t size = sizeof name;
   ::getsockname(socket, reinterpret_cast<sockaddr*>(&name), &size);
-  return ntohs(name.sin6_port);
+  return ParseEndpoint(name.sin6_family, ToBytes(name));
+}
+
+std::uint16_t PortOf(int socket) {
+  const std::optional<Endpoint> place = LocalEndpoint(socket);
+  return place ? place->port : 0;
 }
 
 std::string ParseUnixName(std::string_view bytes) {

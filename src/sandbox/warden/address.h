@@ -23,10 +23,14 @@ struct Endpoint {
 int BindTo(int socket, const std::string& address);
 int ConnectTo(int socket, const std::string& address);
 
-// Nothing unless it is a whole address of that family. The unspecified address means loopback, as
-// it does to connect.
+inline bool IsWildcard(const IpAddress& address) {
+  return address.bytes().find_first_not_of('\0') == std::string_view::npos;
+}
+
+// Nothing unless it is a whole address of that family, which is one of IP's.
 std::optional<Endpoint> ParseEndpoint(int family, std::string_view bytes);
 std::string FormatEndpoint(int family, const Endpoint& endpoint);
+std::optional<Endpoint> LocalEndpoint(int socket);
 // The port that a socket is bound to, or 0.
 std::uint16_t PortOf(int socket);
 

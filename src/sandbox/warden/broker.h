@@ -19,7 +19,7 @@ class Broker {
 
   Broker(Parts parts, const Plan& plan)
       : stand_ins_(std::move(parts.stand_ins)),
-        sockets_(std::move(parts.doors), plan),
+        sockets_(std::move(parts.doors), plan, parts.writable),
         writable_(std::move(parts.writable)) {}
 
   // Serves on a thread of its own, so the broker must last until the process exits.

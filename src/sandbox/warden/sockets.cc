@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <fstream>
 #include <sstream>
 #include <system_error>
 #include <thread>
+#include <utility>
 
 #include "kernel.h"
 
@@ -22,6 +22,21 @@ constexpr std::size_t kMaxServersOfAPort = 256;
 constexpr std::size_t kMaxSocketFiles = 100'000;
 constexpr int kMaxWaitingConnections = 256;
 constexpr int kSocketFlags = SOCK_NONBLOCK | SOCK_CLOEXEC;
+
+bool IsInternet(int family) {
+  return family == AF_INET || family == AF_INET6;
+}
+
+// The address as the worker may have it: a wildcard or plain loopback. It is made anew, since a scope
+// in it would move the socket to another interface.
+Result<std::string> LoopbackAddress(int family, const std::string& address) {
+  std::optional<Endpoint> place = ParseEndpoint(family, address);
+  if (!place) return Errno(EAFNOSUPPORT);
+  if (IsWildcard(place->address)) return FormatEndpoint(family, *place);
+  if (!place->address.IsLoopback()) return Errno(EADDRNOTAVAIL);
+  if (place->address.is_v4()) place->address = IpAddress::V4(INADDR_LOOPBACK);
+  return FormatEndpoint(family, *place);
+}
 
 Result<std::string> AddressIn(const Call& call) {
   const auto size = static_cast<unsigned>(call.integer(2));
@@ -58,8 +73,8 @@ Result<mode_t> UmaskOf(pid_t thread) {
 
 }  // namespace
 
-Sockets::Sockets(Doors doors, const Plan& plan)
-    : doors_(std::move(doors)),
+Sockets::Sockets(Doors doors, const Plan& plan, std::vector<Path> writable)
+    : doors_(std::move(doors)), writable_(std::move(writable)),
       abstract_prefix_(fmt::format("{}{}/", '\0',
                                    plan.staging.filename().native() + std::to_string(::getpid()))) {
   for (const Mount& mount : plan.mounts) {
@@ -84,17 +99,16 @@ Result<Reply> Sockets::ServeSocket(const Call& call) {
   const bool stream = family == AF_UNIX
                           ? type == SOCK_STREAM || type == SOCK_SEQPACKET
                           : type == SOCK_STREAM && (protocol == 0 || protocol == IPPROTO_TCP);
-  if (!stream) return Errno(EPROTONOSUPPORT);
+  if (!stream && family != AF_NETLINK) return Errno(EPROTONOSUPPORT);
   Fd socket(::socket(family, call.integer(1), protocol));
   // Whatever it is bound to, no other interface then reaches it. Undoing this takes CAP_NET_RAW.
-  if (!socket || (family != AF_UNIX &&
+  if (!socket || (IsInternet(family) &&
                   ::setsockopt(socket.get(), SOL_SOCKET, SO_BINDTODEVICE, "lo", 2) != 0)) {
     return Errno(errno);
   }
   const ino_t inode = CORDON_TRY(StatusOf(socket.get())).st_ino;
   Fd copy = CORDON_TRY(Duplicate(socket.get()));
-  if (held_.size() == kMaxHeldSockets) held_.pop_front();
-  held_.push_back({inode, std::move(copy), family});
+  Hold({inode, std::move(copy), family});
   return Reply{.descriptor = std::move(socket),
                .close_on_exec = (call.integer(1) & SOCK_CLOEXEC) != 0};
 }
@@ -111,23 +125,39 @@ Result<Reply> Sockets::ServeDatagramPair(const Call& call) {
   return Reply{};
 }
 
-Result<std::deque<Sockets::Held>::iterator> Sockets::FindHeld(const Call& call) {
+Result<ino_t> Sockets::InodeIn(const Call& call) {
   struct stat status{};
   if (call.integer(0) < 0 || ::stat(call.Descriptor(call.integer(0)).c_str(), &status) != 0) {
     return Errno(EBADF);
   }
   if (!S_ISSOCK(status.st_mode)) return Errno(ENOTSOCK);
-  return std::ranges::find(held_, status.st_ino, &Held::inode);
+  return status.st_ino;
 }
 
-// No bind needs refusing: a port is on loopback alone, and Landlock says where a path may be. The
-// broker binds so as to know what is the worker's.
+std::deque<Sockets::Held>::iterator Sockets::FindHeld(ino_t inode) {
+  const std::scoped_lock lock(unconnected_mutex_);
+  for (Held& held : std::exchange(unconnected_, {})) Hold(std::move(held));
+  return std::ranges::find(held_, inode, &Held::inode);
+}
+
+void Sockets::Hold(Held held) {
+  if (held_.size() == kMaxHeldSockets) held_.pop_front();
+  held_.push_back(std::move(held));
+}
+
 Result<Reply> Sockets::ServeBind(const Call& call) {
-  const auto held = CORDON_TRY(FindHeld(call));
-  if (held == held_.end()) return LeaveToKernel();
+  const auto held = FindHeld(CORDON_TRY(InodeIn(call)));
+  if (held == held_.end()) return Errno(EINVAL);
   const int socket = held->socket.get();
   std::string address = CORDON_TRY(AddressIn(call));
-  if (held->family != AF_UNIX) return BindPort(socket, held->family, address);
+  if (IsInternet(held->family)) {
+    return BindPort(socket, held->family, CORDON_TRY(LoopbackAddress(held->family, address)));
+  }
+  if (held->family == AF_NETLINK) {
+    Result<Reply> bound = OutcomeOf(BindTo(socket, address));
+    if (bound) held_.erase(held);
+    return bound;
+  }
   const std::string name = ParseUnixName(address);
   if (name.starts_with('\0')) {
     address = FormatUnixName(abstract_prefix_ + name.substr(1));
@@ -139,12 +169,11 @@ Result<Reply> Sockets::ServeBind(const Call& call) {
 
 Result<Reply> Sockets::BindPort(int socket, int family, const std::string& address) {
   // Programs find a free port by binding and closing a socket, whose copy here would still hold it.
-  const std::uint16_t port =
-      ParseEndpoint(family, address).value_or(Endpoint{IpAddress::V4(0)}).port;
+  const std::uint16_t port = ParseEndpoint(family, address)->port;
   Result<Reply> bound = OutcomeOf(BindTo(socket, address));
   if (bound || bound.error().code != EADDRINUSE || port == 0) return bound;
   std::erase_if(held_, [&](const Held& other) {
-    return other.family != AF_UNIX && other.socket.get() != socket &&
+    return IsInternet(other.family) && other.socket.get() != socket &&
            PortOf(other.socket.get()) == port;
   });
   return OutcomeOf(BindTo(socket, address));
@@ -159,50 +188,68 @@ Result<Reply> Sockets::BindPath(const Call& call, int socket, const std::string&
   const mode_t own_mask = ::umask(CORDON_TRY(UmaskOf(call.thread())));
   Result<Reply> bound = OutcomeOf(BindTo(socket, address));
   ::umask(own_mask);
-  // The worker could have moved a socket of the host's there by now, which would be older.
-  struct stat status{};
-  if (bound && ::lstat(path.c_str(), &status) == 0 && S_ISSOCK(status.st_mode) &&
-      std::tie(status.st_mtim.tv_sec, status.st_mtim.tv_nsec) >=
-          std::tuple(before.tv_sec, status.st_mtim.tv_nsec == 0 ? 0 : before.tv_nsec)) {
+  if (!bound) return bound;
+  // By now the path could lead to a socket of the host's, which would be elsewhere or older.
+  const Fd file = CORDON_TRY(Open(path, O_PATH | O_NOFOLLOW));
+  const Path place = CORDON_TRY(PathOf(file.get()));
+  const struct stat status = CORDON_TRY(StatusOf(file.get()));
+  const timespec& made = status.st_mtim;
+  if (S_ISSOCK(status.st_mode) &&
+      std::ranges::any_of(writable_, [&](const Path& tree) { return IsWithin(place, tree); }) &&
+      std::tuple(made.tv_sec, made.tv_nsec) >= std::tuple(before.tv_sec, made.tv_nsec == 0 ? 0 : before.tv_nsec)) {
     socket_files_.insert(Identify(status));
   }
   return bound;
 }
 
 Result<Reply> Sockets::ServeListen(const Call& call) {
-  const auto held = CORDON_TRY(FindHeld(call));
-  if (held == held_.end()) return LeaveToKernel();
-  CORDON_TRY(OutcomeOf(::listen(held->socket.get(), call.integer(1))));
-  if (held->family != AF_UNIX) {
-    std::deque<ino_t>& servers = servers_[PortOf(held->socket.get())];
+  const ino_t inode = CORDON_TRY(InodeIn(call));
+  const auto held = FindHeld(inode);
+  if (held == held_.end()) {
+    if (std::ranges::count(listening_, inode) == 0) return Errno(EINVAL);
+    return Reply{};
+  }
+  const int socket = held->socket.get();
+  CORDON_TRY(OutcomeOf(::listen(socket, call.integer(1))));
+  if (listening_.size() == kMaxHeldSockets) listening_.pop_front();
+  listening_.push_back(inode);
+  if (const std::optional<Endpoint> place = LocalEndpoint(socket)) {
+    int v6_only = 1;
+    socklen_t size = sizeof v6_only;
+    ::getsockopt(socket, IPPROTO_IPV6, IPV6_V6ONLY, &v6_only, &size);
+    const bool v4 = place->address.is_v4();
+    std::deque<Server>& servers = servers_[place->port];
     if (servers.size() == kMaxServersOfAPort) servers.pop_front();
-    servers.push_back(held->inode);
+    servers.push_back({inode, v4 || (IsWildcard(place->address) && v6_only == 0), !v4});
   }
   held_.erase(held);
   return Reply{};
 }
 
-// Asked anew each time: the worker's server may have gone, and one of the host's taken the port.
-bool Sockets::OnlyWorkerListensOn(std::uint16_t port) const {
-  const auto own = servers_.find(port);
+// Asked anew each time, since the server may have gone. While it listens, the kernel lets no other
+// socket have that place.
+bool Sockets::WorkerListensAt(const Endpoint& place) const {
+  const auto own = servers_.find(place.port);
   if (own == servers_.end()) return false;
-  const std::vector<ino_t> listeners = ListenersOn(port);
-  return !listeners.empty() && std::ranges::all_of(listeners, [&](ino_t inode) {
-    return std::ranges::count(own->second, inode) != 0;
+  const std::vector<ino_t> live = ListenersOn(place.port);
+  return std::ranges::any_of(own->second, [&](const Server& server) {
+    return (place.address.is_v4() ? server.v4 : server.v6) && std::ranges::count(live, server.inode) != 0;
   });
 }
 
 Result<Sockets::Route> Sockets::RouteToPort(const Held& held, const std::string& address) const {
   std::optional<Endpoint> wanted = ParseEndpoint(held.family, address);
   if (!wanted) return Errno(EAFNOSUPPORT);
+  const IpAddress loopback = *IpAddress::Parse(wanted->address.is_v4() ? "127.0.0.1" : "::1");
+  if (IsWildcard(wanted->address)) wanted->address = loopback;
   if (const std::optional<Endpoint> door = doors_.Find(*wanted)) {
     CORDON_TRY(doors_.AddPassword(held.socket.get()));
     return Route{FormatEndpoint(held.family, *door)};
   }
   if (!wanted->address.IsLoopback()) return Errno(ENETUNREACH);
-  if (!OnlyWorkerListensOn(wanted->port)) return Errno(ECONNREFUSED);
   // Other addresses of 127/8 can be redirected, as Docker does for its name server.
-  if (wanted->address.is_v4()) wanted->address = IpAddress::V4(INADDR_LOOPBACK);
+  wanted->address = loopback;
+  if (!WorkerListensAt(*wanted)) return Errno(ECONNREFUSED);
   return Route{FormatEndpoint(held.family, *wanted)};
 }
 
@@ -220,28 +267,34 @@ Result<Sockets::Route> Sockets::RouteToName(const Call& call, const std::string&
 }
 
 Result<Reply> Sockets::ServeConnect(const Call& call) {
-  const auto held = CORDON_TRY(FindHeld(call));
+  const auto held = FindHeld(CORDON_TRY(InodeIn(call)));
   if (held == held_.end()) return Errno(EISCONN);
   const std::string address = CORDON_TRY(AddressIn(call));
   Route route = CORDON_TRY(held->family == AF_UNIX ? RouteToName(call, ParseUnixName(address))
                                                    : RouteToPort(*held, address));
   if (connecting_ >= kMaxWaitingConnections) return Errno(EAGAIN);
-  // A server whose queue is full keeps the call waiting, and may itself be waiting for the broker.
-  const auto connect = [this, call](Fd socket, const Route& to) {
-    const auto outcome = OutcomeOf(ConnectTo(socket.get(), to.address));
-    socket.Reset();
-    call.Answer(outcome);
-    --connecting_;
-  };
-  Fd socket = std::move(held->socket);
+  Held taken = std::move(*held);
   held_.erase(held);
+  // A server whose queue is full keeps the call waiting, and may itself be waiting for the broker.
   try {
-    std::thread(connect, std::move(socket), std::move(route)).detach();
+    std::thread(&Sockets::Connect, this, call, std::move(taken), std::move(route)).detach();
   } catch (const std::system_error&) {
-    return Errno(EAGAIN);
+    return Errno(ENOBUFS);
   }
   ++connecting_;
   return Reply{.deferred = true};
+}
+
+void Sockets::Connect(const Call& call, Held held, const Route& route) {
+  const Result<Reply> outcome = OutcomeOf(ConnectTo(held.socket.get(), route.address));
+  if (outcome || outcome.error().code == EINPROGRESS) {
+    held.socket.Reset();
+  } else {
+    const std::scoped_lock lock(unconnected_mutex_);
+    unconnected_.push_back(std::move(held));
+  }
+  call.Answer(outcome);
+  --connecting_;
 }
 
 }  // namespace cordon::sandbox::warden

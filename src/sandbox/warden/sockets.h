@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <deque>
 #include <map>
+#include <mutex>
 #include <set>
 #include <tuple>
 
@@ -22,7 +23,7 @@ namespace cordon::sandbox::warden {
 // are then as the worker set them.
 class Sockets {
  public:
-  Sockets(Doors doors, const Plan& plan);
+  Sockets(Doors doors, const Plan& plan, std::vector<Path> writable);
 
   Result<Reply> ServeSocket(const Call& call);
   static Result<Reply> ServeDatagramPair(const Call& call);
@@ -36,6 +37,12 @@ class Sockets {
     Fd socket;
     int family = 0;
   };
+  struct Server {
+    ino_t inode = 0;
+    // Whether it takes connections to 127.0.0.1, and to ::1.
+    bool v4 = false;
+    bool v6 = false;
+  };
   struct Route {
     std::string address;
     // The socket file that `address` leads to.
@@ -45,19 +52,27 @@ class Sockets {
   using SocketFile = std::tuple<dev_t, ino_t, std::int64_t, std::int64_t>;
   static SocketFile Identify(const struct stat& status);
 
-  // The call's first argument. The end if it is a socket that is not held.
-  Result<std::deque<Held>::iterator> FindHeld(const Call& call);
+  // Of the socket that is the call's first argument.
+  static Result<ino_t> InodeIn(const Call& call);
+  std::deque<Held>::iterator FindHeld(ino_t inode);
+  void Hold(Held held);
+  void Connect(const Call& call, Held held, const Route& route);
   Result<Reply> BindPort(int socket, int family, const std::string& address);
   Result<Reply> BindPath(const Call& call, int socket, const std::string& path);
   Result<Route> RouteToPort(const Held& held, const std::string& address) const;
   Result<Route> RouteToName(const Call& call, const std::string& name) const;
-  bool OnlyWorkerListensOn(std::uint16_t port) const;
+  bool WorkerListensAt(const Endpoint& place) const;
 
   Doors doors_;
   // Oldest first.
   std::deque<Held> held_;
-  // The inodes of the sockets that have listened on each port.
-  std::map<std::uint16_t, std::deque<ino_t>> servers_;
+  // Those whose connection failed, on their way back from its thread.
+  std::vector<Held> unconnected_;
+  std::mutex unconnected_mutex_;
+  // The latest sockets to listen, and those of each port.
+  std::deque<ino_t> listening_;
+  std::map<std::uint16_t, std::deque<Server>> servers_;
+  std::vector<Path> writable_;
   // Those that the worker bound, and those that the plan names.
   std::set<SocketFile> socket_files_;
   // Gives the run abstract names of its own.

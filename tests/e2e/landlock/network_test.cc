@@ -136,6 +136,20 @@ for family, address in (AF_INET, ("0.0.0.0", free)), (AF_UNIX, "relative"), (AF_
   EXPECT_EQ(finished.exit_code, 0) << finished;
 }
 
+TEST_P(OwnServers, AreReachedByASecondTryAndShareNoPort) {
+  const Finished finished = Python(R"(
+from socket import *
+server = socket(AF_UNIX); server.bind("late"); client = socket(AF_UNIX)
+assert client.connect_ex("late") != 0
+server.listen(); server.listen(5); client.connect("late"); server.accept()
+one, other = socket(), socket()
+for s in one, other: s.setsockopt(SOL_SOCKET, SO_REUSEPORT, 1)
+one.bind(("", 47102)); one.listen()
+try: other.bind(("", 47102))
+except OSError: print("taken"))");
+  EXPECT_EQ(finished.out, "taken\n") << finished;
+}
+
 CORDON_ON_EACH_ABI(OwnServers);
 
 TEST_F(OnLandlock, AServerIsOnLoopbackWhateverItBinds) {
@@ -148,6 +162,18 @@ for name in b"", b"lo":
     print(s.getsockopt(SOL_SOCKET, SO_BINDTODEVICE, 16)))")
                 .out,
             "b'lo\\x00'\nb'lo\\x00'\n");
+}
+
+TEST_F(OnLandlock, AScopeInAnAddressDoesNotMoveASocket) {
+  const std::string program = R"(
+from socket import *
+sockets = [socket(AF_INET6) for _ in range(600)]
+for s in sockets[0], sockets[-1]:
+    try: s.bind(("fe80::1", 0, 0, 999))
+    except OSError: pass
+    print(s.getsockopt(SOL_SOCKET, 62)))";  // SO_BINDTOIFINDEX
+  EXPECT_EQ(Python(program).out, "1\n1\n");
+  EXPECT_EQ(Sh("python3 -Sc " + ShellQuote(program)), "999\n999");
 }
 
 TEST_F(OnLandlock, RunsSideBySideHaveTheirOwnGatewaysWhichServeNobodyElse) {

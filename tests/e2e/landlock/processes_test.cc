@@ -66,6 +66,11 @@ TEST_P(SharedHost, AFileThatCanBeReadCannotBeTruncated) {
   EXPECT_EQ(Inside("echo data >own; perl -e 'truncate q(own), 2'; cat own").out, "da");
 }
 
+TEST_P(SharedHost, NoLeaseHoldsUpTheHostsWriters) {
+  Put(home / "file", "");
+  EXPECT_TRUE(OnlyOutside(fmt::format("perl -e 'sysopen F, shift, 3 and fcntl F, {}, {} or die' {}", F_SETLEASE, F_RDLCK, home / "file")));
+}
+
 TEST_P(SharedHost, TheRecordSaysWhatHeld) {
   ASSERT_EQ(Inside("true").exit_code, 0);
   std::map<std::string, Json> controls;
