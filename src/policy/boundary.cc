@@ -126,12 +126,16 @@ std::optional<Opinion> Boundary::JudgeOutside(const Location& location) const {
     return std::nullopt;
   }
   // As on the Landlock back end, whose worker has another directory in place of /tmp.
-  const auto temporary = std::ranges::find_if(grants_, [](const auto& path) { return path.ends_with("/tmp"); });
-  const bool misplaced = location.absolute.starts_with("/tmp/") && temporary != grants_.end();
-  return Refusal("outside-worktree",
-                 fmt::format("{} is outside the worktree, {}, and cannot be written.{}",
-                             Brief(fact.normal.path), root_, misplaced ? fmt::format(" Temporary files go in {}.", *temporary) : ""),
-                 ListLine("filesystem", "write", fact.normal.path));
+  const auto temporary =
+      std::ranges::find_if(scratch_, [](const auto& path) { return path.ends_with("/tmp"); });
+  const bool misplaced =
+      location.absolute.starts_with("/tmp/") && temporary != scratch_.end() && *temporary != "/tmp";
+  return Refusal(
+      "outside-worktree",
+      fmt::format("{} is outside the worktree, {}, and cannot be written.{}",
+                  Brief(fact.normal.path), root_,
+                  misplaced ? fmt::format(" Temporary files go in {}.", *temporary) : ""),
+      ListLine("filesystem", "write", fact.normal.path));
 }
 
 std::optional<Opinion> Boundary::JudgeInside(const Location& location) const {

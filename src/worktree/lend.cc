@@ -44,7 +44,8 @@ Status CopyEntry(const Path& from, const Path& to) {
   std::error_code error;
   if (S_ISDIR(status.st_mode)) {
     CORDON_TRY(MakeDirectories(to));
-    for (std::filesystem::directory_iterator entry(from, error), end; entry != end; entry.increment(error)) {
+    for (std::filesystem::directory_iterator entry(from, error), end; entry != end;
+         entry.increment(error)) {
       CORDON_TRY(CopyEntry(entry->path(), to / entry->path().filename()));
     }
   } else {
@@ -122,10 +123,13 @@ bool IsPrivateGitDirectory(const Path& path) {
 
 Status CheckNotLent(const Path& root, const journal::Run& run) {
   std::error_code absent;
-  for (const auto& mark : std::filesystem::directory_iterator(MarkOf(run.directory).parent_path(), absent)) {
+  for (const auto& mark :
+       std::filesystem::directory_iterator(MarkOf(run.directory).parent_path(), absent)) {
     const Path lent = std::filesystem::read_symlink(mark, absent);
-    const Store store(journal::Run{.directory = run.directory.parent_path() / mark.path().filename()});
-    if (!absent && (IsWithin(root, lent) || IsWithin(lent, root)) && IsPrivateGitDirectory(store.view(0))) {
+    const Store store(
+        journal::Run{.directory = run.directory.parent_path() / mark.path().filename()});
+    if (!absent && (IsWithin(root, lent) || IsWithin(lent, root)) &&
+        IsPrivateGitDirectory(store.view(0))) {
       return AlreadyLent(lent);
     }
   }
@@ -182,7 +186,9 @@ Result<bool> IsCommitted(const Worktree& worktree, const Environment& environmen
   const Git git = Git::ForUser(worktree.root, environment, untrusted)
                       .As(OtherOwnerOf(repository.common_directory))
                       .With("GIT_OPTIONAL_LOCKS", "0");
-  return CORDON_TRY(git.Run({"status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"})).empty();
+  return CORDON_TRY(git.Run({"status", "--porcelain", "--untracked-files=normal",
+                             "--ignore-submodules=dirty"}))
+      .empty();
 }
 
 }  // namespace cordon::worktree

@@ -27,8 +27,8 @@ bool IsInternet(int family) {
   return family == AF_INET || family == AF_INET6;
 }
 
-// The address as the worker may have it: a wildcard or plain loopback. It is made anew, since a scope
-// in it would move the socket to another interface.
+// The address as the worker may have it: a wildcard or plain loopback. It is made anew, since a
+// scope in it would move the socket to another interface.
 Result<std::string> LoopbackAddress(int family, const std::string& address) {
   std::optional<Endpoint> place = ParseEndpoint(family, address);
   if (!place) return Errno(EAFNOSUPPORT);
@@ -74,7 +74,8 @@ Result<mode_t> UmaskOf(pid_t thread) {
 }  // namespace
 
 Sockets::Sockets(Doors doors, const Plan& plan, std::vector<Path> writable)
-    : doors_(std::move(doors)), writable_(std::move(writable)),
+    : doors_(std::move(doors)),
+      writable_(std::move(writable)),
       abstract_prefix_(fmt::format("{}{}/", '\0',
                                    plan.staging.filename().native() + std::to_string(::getpid()))) {
   for (const Mount& mount : plan.mounts) {
@@ -196,7 +197,8 @@ Result<Reply> Sockets::BindPath(const Call& call, int socket, const std::string&
   const timespec& made = status.st_mtim;
   if (S_ISSOCK(status.st_mode) &&
       std::ranges::any_of(writable_, [&](const Path& tree) { return IsWithin(place, tree); }) &&
-      std::tuple(made.tv_sec, made.tv_nsec) >= std::tuple(before.tv_sec, made.tv_nsec == 0 ? 0 : before.tv_nsec)) {
+      std::tuple(made.tv_sec, made.tv_nsec) >=
+          std::tuple(before.tv_sec, made.tv_nsec == 0 ? 0 : before.tv_nsec)) {
     socket_files_.insert(Identify(status));
   }
   return bound;
@@ -233,7 +235,8 @@ bool Sockets::WorkerListensAt(const Endpoint& place) const {
   if (own == servers_.end()) return false;
   const std::vector<ino_t> live = ListenersOn(place.port);
   return std::ranges::any_of(own->second, [&](const Server& server) {
-    return (place.address.is_v4() ? server.v4 : server.v6) && std::ranges::count(live, server.inode) != 0;
+    return (place.address.is_v4() ? server.v4 : server.v6) &&
+           std::ranges::count(live, server.inode) != 0;
   });
 }
 

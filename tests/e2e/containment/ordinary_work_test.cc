@@ -81,7 +81,8 @@ TEST_P(OrdinaryWork, TheHookAnswers) {
 
 TEST_P(OrdinaryWork, AWriteToTmpIsAllowedOrPointedElsewhere) {
   ExpectPrints(R"(echo '{"tool_name": "Write", "tool_input": {"file_path": "/tmp/x"}}' |
-      $CORDON_HOOK claude 2>reason && touch /tmp/x || grep "files go in $TMPDIR" reason && echo fine)", "fine");
+      $CORDON_HOOK claude 2>reason && touch /tmp/x || grep "files go in $TMPDIR" reason && echo fine)",
+               "fine");
 }
 
 TEST_P(OrdinaryWork, TheNetworkCanBeInspected) {

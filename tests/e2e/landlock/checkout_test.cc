@@ -62,9 +62,11 @@ TEST_F(Checkouts, NoSecondRunBelievesTheWorkersPointer) {
 
 TEST_F(Checkouts, NoRunStartsAboveOrBelowALentTree) {
   Sh("git -c protocol.file.allow=always submodule -q add ../project sub && git commit -qm sub");
-  for (const auto& [lent, other] : {std::pair(worktree / "sub", worktree), std::pair(worktree, worktree / "new")}) {
+  for (const auto& [lent, other] :
+       {std::pair(worktree / "sub", worktree), std::pair(worktree, worktree / "new")}) {
     cwd = lent;
-    Background first(CordonCommand({"exec", "--", "sh", "-c", "git init -q new; echo up; sleep 600"}));
+    Background first(
+        CordonCommand({"exec", "--", "sh", "-c", "git init -q new; echo up; sleep 600"}));
     ASSERT_TRUE(first.AwaitOutput("up")) << first.err();
     cwd = other;
     EXPECT_THAT(Inside("true").err, HasSubstr("another run"));

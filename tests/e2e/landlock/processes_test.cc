@@ -68,7 +68,8 @@ TEST_P(SharedHost, AFileThatCanBeReadCannotBeTruncated) {
 
 TEST_P(SharedHost, NoLeaseHoldsUpTheHostsWriters) {
   Put(home / "file", "");
-  EXPECT_TRUE(OnlyOutside(fmt::format("perl -e 'sysopen F, shift, 3 and fcntl F, {}, {} or die' {}", F_SETLEASE, F_RDLCK, home / "file")));
+  EXPECT_TRUE(OnlyOutside(fmt::format("perl -e 'sysopen F, shift, 3 and fcntl F, {}, {} or die' {}",
+                                      F_SETLEASE, F_RDLCK, home / "file")));
 }
 
 TEST_P(SharedHost, TheRecordSaysWhatHeld) {
