@@ -19,6 +19,10 @@ while getopts b:n: option; do
   esac
 done
 shift $((OPTIND - 1))
+if [[ ! $rounds =~ ^[1-9][0-9]*$ ]]; then
+  echo "bench-harnesses: -n takes a number of rounds, 1 or more" >&2
+  exit 2
+fi
 (($# > 0)) || set -- claude codex gemini qwen copilot opencode pi
 
 # Sets the model and the bare command.
