@@ -43,6 +43,7 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
                           std::vector<std::string> secrets,
                           const std::function<void(const Conclusion&)>& announce) {
   ::unlink((SteeringDirectory(state) / live.run.id).c_str());
+  if (ending.outcome == journal::Outcome::kLost) CORDON_TRY(KillSurvivorsOf(live.run));
   // The work comes first: it lands even if the journal can no longer be written.
   const worktree::Landing landing = worktree::Land(live.run, environment);
   journal::Writer writer = CORDON_TRY(journal::Writer::Resume(live.run, std::move(secrets)));

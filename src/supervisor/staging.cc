@@ -8,6 +8,7 @@
 #include <array>
 
 #include "cordon/base/text.h"
+#include "cordon/sandbox/survivors.h"
 #include "cordon/worktree/worktree.h"
 
 namespace cordon::supervisor {
@@ -36,6 +37,12 @@ Status MakeStaging(const Path& staging, const journal::Run& run) {
     return FailErrno("cannot make {}", staging);
   }
   return {};
+}
+
+Status KillSurvivorsOf(const journal::Run& run) {
+  std::error_code absent;
+  const Path staging = std::filesystem::read_symlink(StagingLink(run), absent);
+  return absent ? Status() : sandbox::KillSurvivors(staging);
 }
 
 Status RemoveStaging(const journal::Run& run) {

@@ -12,6 +12,9 @@ Result<Path> ChooseStaging(const journal::Run& run);
 
 Status MakeStaging(const Path& staging, const journal::Run& run);
 
+// For a run that lost its supervisor.
+Status KillSurvivorsOf(const journal::Run& run);
+
 // Does nothing for a run that has none.
 Status RemoveStaging(const journal::Run& run);
 

@@ -5,6 +5,7 @@
 #include <netinet/tcp.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
 #include "program.h"
@@ -92,6 +93,10 @@ inline void AddBrokeredProcessRules(Program& program) {
   program.Add(kToBroker, "setpriority ioprio_set", {{1, SCMP_CMP_NE, 0}});
   // The broker could not read a process that is not dumpable, so the request does nothing.
   program.Add(SCMP_ACT_ERRNO(0), "prctl", {IsInt(0, PR_SET_DUMPABLE)});
+  // Nor does a change to the limit that holds the worker's mark: see warden/mark.h.
+  program.Add(SCMP_ACT_ERRNO(0), "setrlimit", {IsInt(0, RLIMIT_LOCKS)});
+  program.Add(SCMP_ACT_ERRNO(0), "prlimit64",
+              {Is(0, 0), IsInt(1, RLIMIT_LOCKS), {2, SCMP_CMP_NE, 0}});
   // These objects are the whole host's.
   program.Add(kMissing,
               "mq_open mq_unlink msgctl msgget msgrcv msgsnd semctl semget semop semtimedop shmat "

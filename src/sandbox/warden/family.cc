@@ -37,7 +37,10 @@ std::optional<Relative> LookUp(pid_t pid) {
   // The process chooses its name, which ends at the last parenthesis.
   const auto fields = Split(std::string_view(line).substr(line.rfind(')') + 1), ' ');
   if (fields.size() <= 18) return std::nullopt;
-  return Relative{pid, PidIn(fields[2]), PidIn(fields[3]), NumberAfter(fields[18], "")};
+  const std::size_t threads = NumberAfter(fields[18], "");
+  // The state is the first thread's alone.
+  return Relative{pid, PidIn(fields[2]), PidIn(fields[3]), threads,
+                  fields[1] == "Z" && threads <= 1};
 }
 
 bool IsDescendant(pid_t pid) {

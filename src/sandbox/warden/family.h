@@ -17,6 +17,7 @@ struct Relative {
   pid_t parent = 0;
   pid_t group = 0;
   std::size_t threads = 0;
+  bool dead = false;
 };
 
 // Of a process or a thread. Nothing if there is none by that id.

@@ -8,6 +8,7 @@
 
 #include "protocol.h"
 #include "resource_limits.h"
+#include "warden/mark.h"
 #include "worker_image.h"
 
 namespace cordon::sandbox::warden {
@@ -27,6 +28,7 @@ Result<Fd> ConfineThisProcess(const FirstProcess::Confinement& confinement, Chec
   if (confinement.process_limit) {
     CORDON_TRY(checklist.Require(kProcessLimit, StemForkBombs(*confinement.process_limit)));
   }
+  CORDON_TRY(checklist.Require(kProcessTree, MarkThisProcess(confinement.plan.staging)));
   CORDON_TRY(checklist.Require(kLandlock, confinement.rules.Enforce()));
   checklist.Record(kLandlock, {confinement.rules.Mechanism(), confinement.rules.Coverage()});
   // In this order, since the second filter refuses new listeners.

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "warden/family.h"
+#include "warden/mark.h"
 
 namespace cordon::sandbox::warden {
 namespace {
@@ -44,6 +45,9 @@ Result<Reply> ServeProcessCall(const Call& call) {
       return OnOwnProcessOrGroup(call, call.integer(0));
     case SYS_fcntl:
       return OnOwnProcessOrGroup(call, call.integer(2));
+    case SYS_prlimit64:
+      if (call.integer(1) == kMarkingLimit && call.argument(2) != 0) return Errno(EPERM);
+      return OnOwnProcess(call, call.integer(0));
     case SYS_setpriority:
       return OnOwnPriority(call, PRIO_PROCESS);
     case SYS_ioprio_set:

@@ -148,6 +148,20 @@ TEST_F(OnLandlock, TheWorkersGroupDiesWithTheWardenAndTheSupervisorTogether) {
   run.Wait();
 }
 
+TEST_F(OnLandlock, WhatHasLeftTheGroupDiesBeforeTheRunIsClosed) {
+  Background run(CordonCommand(
+      {"exec", "--", "sh", "-c",
+       "exec 9>lock; flock 9; setsid bash -c \"ulimit -x 5; prlimit --locks=5 --pid \\$\\$; "
+       "echo $PPID; while :; do :; done\" & wait"}));
+  ASSERT_TRUE(run.AwaitOutput("\n"));
+  run.Signal(SIGSTOP);
+  ::kill(std::stoi(run.out()), SIGKILL);
+  EXPECT_NE(Outside("flock -w 0.3 lock true").exit_code, 0);
+  run.Signal(SIGKILL);
+  ASSERT_TRUE(Eventually([&] { return !Records("run_ended").empty(); }));
+  EXPECT_EQ(Outside("flock -n lock true").exit_code, 0);
+}
+
 TEST_F(OnLandlock, AProcessThatKeepsForkingAndLeavingIsCaught) {
   const Finished finished = Inside(
       "exec 9>lock; flock 9; perl -MPOSIX -e 'for (1 .. 20000) { fork and _exit 0; setsid }'");
