@@ -47,6 +47,36 @@ TEST_F(SharedBudgets, ARunWaitsForAnothersReservationAndIsRefusedOnlyForSpend) {
   EXPECT_EQ(balance.charged, 0.75);
 }
 
+TEST_F(SharedBudgets, NobodyWaitsInVainOrForEver) {
+  net::Budget suspended = RunUnder({pot});
+  suspended.Settle(suspended.Reserve(Costing(0.5)).value(), 0.5);
+  ASSERT_TRUE(suspended.Reserve(Costing(0.25)));
+  net::Budget other = RunUnder({pot});
+  EXPECT_TRUE(other.Reserve(Costing(0.75)).error().exhausted);
+  net::Demand demand{.usd_per_token = 1.0 / 1024, .wanted = 1000, .least = 1};
+  EXPECT_TRUE(MustWait(other.Reserve(demand)));
+  demand.patient = false;
+  EXPECT_EQ(other.Reserve(demand).value().tokens, 256);
+}
+
+TEST_F(GatewayTest, ARequestThatTheRunsEndKeepsFromBeingSentCostsASharedBudgetNothing) {
+  const TempDirectory state;
+  const net::SharedBudget pot{.ledger = state / "pot", .usd = 10};
+  gateway.provider = profile::Provider::kAnthropic;
+  gateway.base_url = upstream.url();
+  rig.emplace(Must(net::PlanGateway(profile, environment, false, {pot})));
+  rig->With([](net::Gateway& running) { running.Open(); });
+  rig->HoldVerdicts();
+  Peer worker = rig->Connect();
+  worker.Post("/v1/messages", R"({"model": "m", "max_tokens": 100})");
+  ASSERT_TRUE(Eventually([&] { return !rig->told().decisions.empty(); }));
+  EXPECT_GT(Must(net::ReadSharedSpend(pot)).reserved_usd, 0);
+  rig->With([](net::Gateway& running) { running.Close(); });
+  rig.reset();
+  EXPECT_EQ(Must(net::ReadSharedSpend(pot)).charged_usd, 0);
+  EXPECT_EQ(Must(net::ReadSharedSpend(pot)).reserved_usd, 0);
+}
+
 TEST_F(SharedBudgets, WhatADeadRunHadReservedIsChargedOnceAndItsSeatIsUsedAgain) {
   EXPECT_EQ(Spent().charged_usd, 0);
   for (int run = 1; run <= 4; ++run) {
@@ -78,15 +108,16 @@ TEST_F(SharedBudgets, ADayStartsFromNothingButTheRequestsInFlight) {
   Must(alive.Post(0.5, 0.125, evening));
   Must(AccountIn(pot).Post(0.25, 0.0625, evening));
   EXPECT_EQ(Must(alive.Survey(evening)).charged_usd, 0.8125);
-  EXPECT_EQ(Must(alive.Survey(morning)).charged_usd, 0);
+  EXPECT_EQ(Must(alive.Survey(morning)).charged_usd, 0.0625);
+  EXPECT_EQ(Must(alive.Survey(morning + std::chrono::days(1))).charged_usd, 0);
   EXPECT_EQ(Must(AccountIn(pot).Survey(morning)).reserved_usd, 0.125);
 
   Must(alive.Post(0.125, 0, morning));
   Must(AccountIn(pot).Post(0, 0, morning));
-  EXPECT_EQ(Must(alive.Survey(morning)).charged_usd, 0.125);
+  EXPECT_EQ(Must(alive.Survey(morning)).charged_usd, 0.1875);
   // Setting the clock back frees nothing.
   Must(alive.Post(0, 0, evening));
-  EXPECT_EQ(Must(alive.Survey(evening)).charged_usd, 0.125);
+  EXPECT_EQ(Must(alive.Survey(evening)).charged_usd, 0.1875);
 }
 
 TEST_F(SharedBudgets, ADamagedLedgerIsRefusedAndNotReadAsEmpty) {

@@ -1,6 +1,5 @@
 #include "egress/passage.h"
 
-#include <algorithm>
 #include <utility>
 
 #include "cordon/base/log.h"
@@ -129,9 +128,16 @@ Async<Status> Passage::Reach() {
 Async<Status> Passage::TunnelToAddress(const Url& proxy, const Result<Addresses>& addresses) {
   std::string obstacle = "this host cannot resolve it";
   if (addresses) {
-    // IPv4 sorts first, and every proxy has it.
-    const HostPort address{std::ranges::min(*addresses).to_string(), destination_.port};
-    Status opened = co_await OpenTunnel(*server_, proxy, address.ToString());
+    const auto deadline = std::chrono::steady_clock::now() + kPassagePatience;
+    Status opened;
+    for (const asio::ip::address& address : *addresses) {
+      server_ = std::make_shared<HttpConnection>(io_);
+      server_->ExpireAfter(
+          std::chrono::ceil<Duration>(deadline - std::chrono::steady_clock::now()));
+      std::string endpoint = HostPort{address.to_string(), destination_.port}.ToString();
+      opened = co_await OpenTunnel(*server_, proxy, std::move(endpoint));
+      if (opened || opened.error().code == ETIMEDOUT) break;
+    }
     if (opened || opened.error().code != EPERM) co_return opened;
     obstacle = opened.error().message;
   }

@@ -30,7 +30,7 @@ std::optional<std::uint64_t> TokensFor(const Demand& demand, const Balance& bala
   const std::uint64_t tokens =
       std::clamp(std::max(portion, share.ample_tokens), demand.least, demand.wanted);
   if (demand.Cost(tokens) <= available) return tokens;
-  if (!alone) return std::nullopt;
+  if (!alone && demand.patient) return std::nullopt;
   return std::max(demand.least, static_cast<std::uint64_t>(affordable));
 }
 
@@ -42,8 +42,10 @@ tl::expected<Reservation, Shortfall> Budget::Reserve(const Demand& demand) {
   std::uint64_t tokens = demand.wanted;
   bool fits = true;
   for (const Balance& balance : *balances) {
+    if (demand.Cost(demand.least) > balance.cap - balance.charged) {
+      return tl::unexpected(Shortfall{.exhausted = balance});
+    }
     const std::optional<std::uint64_t> granted = TokensFor(demand, balance);
-    if (!granted && balance.reserved == 0) return tl::unexpected(Shortfall{.exhausted = balance});
     fits = fits && granted;
     tokens = std::min(tokens, granted.value_or(0));
   }

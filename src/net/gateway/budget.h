@@ -16,6 +16,7 @@ struct Demand {
   double usd_per_token = 0;
   std::uint64_t wanted = 0;  // the limit if Cordon leaves it alone
   std::uint64_t least = 0;   // the lowest that leaves the request valid
+  bool patient = true;       // whether it would rather wait for others than have a low limit
 
   double Cost(std::uint64_t tokens) const {
     return input_usd + static_cast<double>(tokens) * usd_per_token;

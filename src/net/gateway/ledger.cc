@@ -146,7 +146,7 @@ std::optional<std::string> Ledger::FindBypass(const Turn& turn, const Overseer& 
   return std::nullopt;
 }
 
-tl::expected<bool, Refusal> Ledger::Reserve(Turn& turn) {
+tl::expected<bool, Refusal> Ledger::Reserve(Turn& turn, bool patient) {
   if (turn.tariff) {
     const std::uint64_t prompt =
         estimator_.Prompt(turn.draft.needs, turn.text.size(), turn.prefixes);
@@ -155,6 +155,7 @@ tl::expected<bool, Refusal> Ledger::Reserve(Turn& turn) {
       turn.demand.least = turn.demand.wanted = turn.tariff->max_output;
     }
   }
+  turn.demand.patient = patient;
   const auto reservation = budget_.Reserve(turn.demand);
   if (!reservation) {
     const auto& [exhausted, failure] = reservation.error();

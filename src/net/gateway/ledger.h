@@ -33,7 +33,7 @@ class Ledger {
 
   // Sets the turn's reservation, and lowers its output limit to match. False if the turn may yet
   // fit, and should wait.
-  tl::expected<bool, Refusal> Reserve(Turn& turn);
+  tl::expected<bool, Refusal> Reserve(Turn& turn, bool patient = true);
 
   // The `input` of the turn's decision.
   Json Describe(const Turn& turn) const;

@@ -62,6 +62,7 @@ void Gateway::Server::Start() {
 void Gateway::Server::Close() {
   // A run that is ending needs no further reason to.
   open_ = false;
+  for (const Turn* turn : std::exchange(unsent_, {})) Settle(*turn);
   for (Relay* relay : relays_) relay->Abandon("the run ended");
   Detach();
 }
@@ -182,8 +183,11 @@ Async<bool> Gateway::Server::Admit(Visit& visit) {
     co_return co_await Refuse(visit, *refusal);
   }
 
+  // Another run can be suspended with its reservation open, and the worker will not wait for ever.
+  const auto patience_ends = std::chrono::steady_clock::now() + settings_->profile.timeout / 2;
   while (true) {
-    const auto reserved = ledger_.Reserve(*visit.turn);
+    const bool patient = std::chrono::steady_clock::now() < patience_ends;
+    const auto reserved = ledger_.Reserve(*visit.turn, patient);
     if (!reserved) co_return co_await Refuse(visit, reserved.error());
     if (*reserved) co_return co_await Forward(visit);
     co_await AwaitSettlement();
@@ -220,9 +224,11 @@ Promise<Status> Gateway::Server::SyncBudget() {
 Async<bool> Gateway::Server::Forward(Visit& visit) {
   Turn& turn = *visit.turn;
   policy::Opinion opinion{.verdict = Verdict::kAllow, .layer = policy::Layer::kGateway};
+  unsent_.insert(&turn);
   const Promise<Status> budget_synced = SyncBudget();
   const Ruling ruling = co_await Decide(visit, opinion);
   const Status synced = co_await budget_synced.Get();
+  unsent_.erase(&turn);
   if (overseer_ == nullptr) co_return false;
   if (!ruling.allowed) {
     Settle(turn);

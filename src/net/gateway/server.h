@@ -61,6 +61,7 @@ class Gateway::Server : public std::enable_shared_from_this<Server> {
   std::optional<asio::thread_pool> syncer_;
   bool open_ = false;
   std::set<Worker> workers_;
+  std::set<const Turn*> unsent_;  // reserved, and waiting for a verdict
   std::set<Relay*> relays_;
   std::size_t held_bytes_ = 0;
 };

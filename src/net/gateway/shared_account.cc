@@ -42,6 +42,12 @@ std::int64_t DayOf(const SharedBudget& budget, Time now) {
   return budget.daily ? std::chrono::floor<std::chrono::days>(now).time_since_epoch().count() : 0;
 }
 
+// What a dead run's reservation costs today. It may have lived past midnight, and nobody saw it
+// die.
+double LeftBehind(const Entry& entry, std::int64_t today) {
+  return entry.day >= today - 1 ? entry.reserved : 0;
+}
+
 // The lock belongs to the open file, so the kernel drops it when its holder dies.
 int LockSeat(int ledger, int command, std::size_t seat, struct flock& lock) {
   lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = OffsetOf(seat), .l_len = 1};
@@ -78,8 +84,7 @@ Result<SharedSpend> SurveyLedger(const SharedBudget& budget, int ledger,
   SharedSpend spend;
   for (std::size_t seat = 0; seat < entries.size(); ++seat) {
     const Entry& entry = entries[seat];
-    const bool counts = entry.day >= DayOf(budget, now);
-    if (counts) spend.charged_usd += entry.charged;
+    if (entry.day >= DayOf(budget, now)) spend.charged_usd += entry.charged;
     if (entry.reserved == 0) continue;
 
     bool open = seat == own_seat || CORDON_TRY(IsSeatHeld(budget, ledger, seat));
@@ -90,8 +95,8 @@ Result<SharedSpend> SurveyLedger(const SharedBudget& budget, int ledger,
     }
     if (open) {
       spend.reserved_usd += entry.reserved;
-    } else if (counts) {
-      spend.charged_usd += entry.reserved;
+    } else {
+      spend.charged_usd += LeftBehind(entry, DayOf(budget, now));
     }
   }
   return spend;
@@ -122,8 +127,12 @@ Result<SharedSpend> SharedAccount::Survey(Time now) const {
 }
 
 Status SharedAccount::Post(double charge, double reserved, Time now) {
-  if (!seat_) CORDON_TRY(TakeSeat());
-  if (const std::int64_t day = DayOf(budget_, now); day > entry_.day) entry_ = {.day = day};
+  const std::int64_t today = DayOf(budget_, now);
+  if (!seat_) {
+    CORDON_TRY(TakeSeat());
+    charge += LeftBehind(entry_, today);
+  }
+  if (today > entry_.day) entry_ = {.day = today};
   entry_.charged += charge;
   entry_.reserved = reserved;
   entry_.check = CheckOf(entry_);
@@ -151,7 +160,6 @@ Status SharedAccount::TakeSeat() {
     }
     const std::vector<Entry> entries = CORDON_TRY(ReadEntries(budget_, ledger_.get()));
     if (seat < entries.size()) entry_ = entries[seat];
-    entry_.charged += std::exchange(entry_.reserved, 0);
     seat_ = seat;
     return {};
   }

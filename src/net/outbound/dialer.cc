@@ -51,7 +51,8 @@ Async<Status> OpenTunnel(HttpConnection& connection, Url proxy, std::string endp
   if (head->status / 100 == 2) co_return Status();
   std::string refusal = fmt::format("proxy {} refused a tunnel to {} with status {}",
                                     proxy.Endpoint(), endpoint, head->status);
-  co_return Failure(Error{std::move(refusal), head->status / 100 == 4 ? EPERM : 0});
+  const bool by_rule = head->status == 400 || head->status == 403 || head->status == 405;
+  co_return Failure(Error{std::move(refusal), by_rule ? EPERM : 0});
 }
 
 Dialer::Dialer(asio::io_context& io, OutboundSettings settings)
