@@ -17,7 +17,7 @@ fi
 
 tracked() { git ls-files -z --cached --others --exclude-standard -- "$@"; }
 tracked '*.cc' '*.h' | xargs -0 "$tools/clang-format" "${format[@]}"
-tracked '*.sh' .ci/run packaging/debian | xargs -0 shellcheck --external-sources
+tracked '*.sh' .ci/run packaging/debian '*/stand-ins/*' | xargs -0 shellcheck --external-sources
 tracked '*.py' | xargs -0 /usr/bin/python3 -m flake8 --max-line-length 100
 tracked '*.py' | xargs -0 /usr/bin/python3 -m mypy --cache-dir build-lint/mypy --no-error-summary
 scripts/lint-plugins/run.sh

@@ -46,11 +46,13 @@ struct OutputReader::Progress {
   }
 
   void NoteProposal(const profile::OutputRule& rule, const Json& line) {
-    proposals.push_front({.call = {.harness = harness,
-                                   .tool = SelectText(line, rule.tool),
-                                   .input = SelectFirst(line, rule.input),
-                                   .call_id = SelectText(line, rule.call_id)},
-                          .bytes = Dump(line).size()});
+    const std::string& named = rule.tool.front();
+    proposals.push_front(
+        {.call = {.harness = harness,
+                  .tool = named.starts_with('=') ? named.substr(1) : SelectText(line, rule.tool),
+                  .input = SelectFirst(line, rule.input),
+                  .call_id = SelectText(line, rule.call_id)},
+         .bytes = Dump(line).size()});
     proposed_bytes += proposals.front().bytes;
     while (proposals.size() > kMaxProposalsKept ||
            (proposed_bytes > kMaxOutputLine && proposals.size() > 1)) {
@@ -106,7 +108,7 @@ void OutputReader::Feed(std::string_view chunk) {
   progress_->Hold(chunk);
 }
 
-Report OutputReader::Finish(int exit_code) {
+Report OutputReader::Finish(int exit_code, std::string_view diagnostics) {
   Report& report = progress_->report;
   if (progress_->rules.empty()) {
     report = {.finished = !progress_->overlong, .answer = std::move(progress_->held)};
@@ -121,6 +123,7 @@ Report OutputReader::Finish(int exit_code) {
   } else if (report.error.empty()) {
     report.error = exit_code == 0 ? "the harness ended without finishing its task"
                                   : fmt::format("the harness ended with status {}", exit_code);
+    if (!diagnostics.empty()) report.error += fmt::format(": {}", diagnostics);
   }
   return std::move(report);
 }

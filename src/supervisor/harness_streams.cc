@@ -20,10 +20,8 @@ Result<std::unique_ptr<HarnessStreams>> HarnessStreams::Open(boost::asio::io_con
   Fd input_file = CORDON_TRY(MemoryFile(input));
   Pipe out = CORDON_TRY(MakePipe());
   Pipe err = CORDON_TRY(MakePipe());
-  auto streams = std::make_unique<HarnessStreams>(io, harness, std::move(input_file),
-                                                  std::move(out), std::move(err));
-  if (harness.terminal) streams->terminal_ = CORDON_TRY(EmulatedTerminal::Open());
-  return streams;
+  return std::make_unique<HarnessStreams>(io, harness, std::move(input_file), std::move(out),
+                                          std::move(err));
 }
 
 HarnessStreams::HarnessStreams(boost::asio::io_context& io, const profile::Harness& harness,
@@ -70,9 +68,7 @@ void HarnessStreams::KeepDiagnostics(std::string_view text) {
 harness::Report HarnessStreams::Finish(int exit_code) {
   while (ReadOnce(out_) || ReadOnce(err_)) {
   }
-  harness::Report report = reader_.Finish(exit_code);
-  if (!report.finished && report.error.empty()) report.error = Trim(diagnostics_);
-  return report;
+  return reader_.Finish(exit_code, Trim(diagnostics_));
 }
 
 }  // namespace cordon::supervisor

@@ -11,11 +11,10 @@
 
 #include "cordon/harness/output.h"
 #include "cordon/sandbox/sandbox.h"
-#include "emulated_terminal.h"
 
 namespace cordon::supervisor {
 
-// The standard streams of a harness: pipes, or a terminal if its profile asks for one.
+// The standard streams of a headless harness.
 class HarnessStreams {
  public:
   static Result<std::unique_ptr<HarnessStreams>> Open(boost::asio::io_context& io,
@@ -25,11 +24,7 @@ class HarnessStreams {
   HarnessStreams(boost::asio::io_context& io, const profile::Harness& harness, Fd input, Pipe out,
                  Pipe err);
 
-  sandbox::Stdio worker_ends() const {
-    if (terminal_) return terminal_->worker_ends();
-    return {input_.get(), out_.end.get(), err_.end.get()};
-  }
-  EmulatedTerminal* terminal() const { return terminal_.get(); }
+  sandbox::Stdio worker_ends() const { return {input_.get(), out_.end.get(), err_.end.get()}; }
 
   void OnRefusal(harness::OutputReader::RefusalListener listener) {
     reader_.OnRefusal(std::move(listener));
@@ -55,7 +50,6 @@ class HarnessStreams {
   Fd input_;
   Stream out_;
   Stream err_;
-  std::unique_ptr<EmulatedTerminal> terminal_;
 };
 
 }  // namespace cordon::supervisor

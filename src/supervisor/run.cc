@@ -77,11 +77,7 @@ class Launcher {
     }
     step_ = "sandbox";
     CORDON_TRY(sandbox::PrepareHostView(plan_.sandbox, plan_.host));
-    if (plan_.launch) {
-      streams_ = CORDON_TRY(HarnessStreams::Open(io_, plan_.profile.harness, plan_.launch->input));
-    }
-    return sandbox::Sandbox::Create(plan_.sandbox,
-                                    streams_ ? streams_->worker_ends() : sandbox::Stdio());
+    return sandbox::Sandbox::Create(plan_.sandbox, CORDON_TRY(OpenStdio()));
   }
 
   Status FillView() const {
@@ -127,9 +123,19 @@ class Launcher {
 
     step_ = "sandbox";
     return Session({plan_, progress, io_, writer_, keeper, *engines, box, streams_.get(),
-                    std::move(*ready), std::move(signals), std::move(steering),
+                    terminal_.get(), std::move(*ready), std::move(signals), std::move(steering),
                     std::move(published), std::move(ledgers), std::move(saver)})
         .Run();
+  }
+
+  Result<sandbox::Stdio> OpenStdio() {
+    if (!plan_.launch) return sandbox::Stdio();
+    if (plan_.profile.harness.terminal) {
+      terminal_ = CORDON_TRY(EmulatedTerminal::Open());
+      return terminal_->worker_ends();
+    }
+    streams_ = CORDON_TRY(HarnessStreams::Open(io_, plan_.profile.harness, plan_.launch->input));
+    return streams_->worker_ends();
   }
 
   Status Note(const journal::Control& control) {
@@ -149,6 +155,7 @@ class Launcher {
   journal::Writer& writer_;
   boost::asio::io_context io_{1};
   std::unique_ptr<HarnessStreams> streams_;
+  std::unique_ptr<EmulatedTerminal> terminal_;
   std::string step_;  // the control that a failure now would belong to
   std::optional<journal::Cause> refusal_;
   Result<sandbox::Sandbox> box_;  // last, since making it uses the others

@@ -107,6 +107,15 @@ void AddLaunch(sandbox::Plan& plan, const harness::Launch& launch) {
   SetAll(plan.environment, launch.environment);
 }
 
+// The one credential that a worker is ever given.
+Status AddKeyInside(sandbox::Plan& plan, const profile::Harness& harness, const Environment& host) {
+  if (harness.key_inside.empty()) return {};
+  const std::string_view key = Lookup(host, harness.key_inside);
+  if (key.empty()) return Fail("{} needs a key: set {}", harness.name, harness.key_inside);
+  plan.environment[harness.key_inside] = key;
+  return {};
+}
+
 Status AddHook(sandbox::Plan& plan, const journal::Run& run) {
   std::string program = CORDON_TRY(HookProgram(kHookSocket));
   plan.mounts.push_back(
@@ -191,6 +200,7 @@ Result<RunPlan> PlanRun(RunRequest request) {
   secrets.insert(secrets.end(), gateway.secrets.begin(), gateway.secrets.end());
   secrets.insert(secrets.end(), egress.secrets.begin(), egress.secrets.end());
   CORDON_TRY(RefuseSecretsIn(box.environment, secrets));
+  if (launch) CORDON_TRY(AddKeyInside(box, profile.harness, environment));
 
   return RunPlan{
       std::move(request),   std::move(profile),
@@ -224,9 +234,14 @@ Result<RunPlan> PlanInNewWorktree(RunPlan plan, std::string_view branch) {
 }
 
 Json ToJson(const RunPlan& plan) {
+  sandbox::Plan shown = plan.sandbox;
+  if (const auto key = shown.environment.find(plan.profile.harness.key_inside);
+      key != shown.environment.end()) {
+    key->second = "[redacted]";
+  }
   return {{"profile", plan.profile.resolved},
           {"worktree", plan.view.worktree.root.native()},
-          {"sandbox", sandbox::ToJson(plan.sandbox)}};
+          {"sandbox", sandbox::ToJson(shown)}};
 }
 
 }  // namespace cordon::supervisor

@@ -24,12 +24,8 @@ bool UsesBypassFlag(const RunPlan& plan) {
   return plan.launch && plan.profile.harness.permissions == profile::Permissions::kBypass;
 }
 
-bool IsOnTerminal(const RunPlan& plan) {
-  return plan.launch && plan.profile.harness.terminal;
-}
-
 HookDesk::Prompts PromptsOf(const RunPlan& plan) {
-  if (IsOnTerminal(plan)) return HookDesk::Prompts::kForAPerson;
+  if (plan.launch && plan.profile.harness.terminal) return HookDesk::Prompts::kForAPerson;
   const bool answered =
       !plan.launch || plan.profile.harness.permissions == profile::Permissions::kAutoAccept;
   return answered ? HookDesk::Prompts::kAnswered : HookDesk::Prompts::kRefusals;
@@ -102,7 +98,7 @@ Result<journal::Ending> Session::Run() {
       if (!WasDecided(id) || WasAllowed(id)) arbiter_.NoteRefusal(std::move(call));
     });
   }
-  if (IsOnTerminal(parts_.plan)) OpenTerminalDesk();
+  if (parts_.terminal != nullptr) OpenTerminalDesk();
   keeper_watch_.assign(CORDON_TRY(parts_.keeper.OpenPidfd()).Release());
   CORDON_TRY(parts_.sandbox.Start(parts_.io, {.exited = std::bind_front(&Session::OnExit, this),
                                               .breached = std::bind_front(&Session::Stop, this)}));
@@ -125,7 +121,7 @@ HookDesk::Listener Session::HookListener() {
     if (!hooks_loaded_) harness_session_ = event.session;
     if (terminal_) terminal_->Hear(event, payload);
   };
-  if (!IsOnTerminal(parts_.plan)) return listener;
+  if (parts_.terminal == nullptr) return listener;
   listener.call_allowed = [this](policy::Call call) { terminal_->Allow(std::move(call)); };
   return listener;
 }
@@ -134,7 +130,7 @@ void Session::OpenTerminalDesk() {
   terminal_.emplace(TerminalDesk::Parts{
       .io = parts_.io,
       .harness = parts_.plan.profile.harness,
-      .terminal = *parts_.streams->terminal(),
+      .terminal = *parts_.terminal,
       .arbiter = arbiter_,
       .asks = asks_,
       .note = [this](const journal::Fired& fired) { Record(journal::ToRecord(fired)); },
@@ -286,7 +282,7 @@ void Session::OnExit(sandbox::Exit exit) {
     gateway_->Close();
     aftermath_.cut_short = gateway_->LastReplyCutShort();
   }
-  if (parts_.streams == nullptr) return;
+  if (!parts_.plan.launch) return;
 
   const harness::Report& report =
       aftermath_.report.emplace(terminal_ ? terminal_->Finish(aftermath_.exit)

@@ -37,7 +37,9 @@ class Session final : private net::Overseer {
     const Keeper& keeper;
     net::Engines& engines;
     sandbox::Sandbox& sandbox;
-    HarnessStreams* streams;  // none under `exec`
+    // A harness has one or the other, and `exec` neither.
+    HarnessStreams* streams;
+    EmulatedTerminal* terminal;
     sandbox::Readiness ready;
     Fd signals;
     Fd steering;

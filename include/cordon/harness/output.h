@@ -29,7 +29,8 @@ class OutputReader {
   void OnRefusal(RefusalListener listener);
 
   void Feed(std::string_view chunk);
-  Report Finish(int exit_code);
+  // `diagnostics` explain a failure for which the output gives no reason.
+  Report Finish(int exit_code, std::string_view diagnostics = {});
 
  private:
   struct Progress;

@@ -78,11 +78,37 @@ Status RequireNothingOfGateway(const profile::Profile& profile, bool shares_budg
   if (shares_budget && !profile.harness.name.empty()) asked = "a shared budget";
   if (!profile.limits.daily_usd.empty()) asked = "a daily budget";
   if (profile.limits.spend_usd) asked = "a spend cap";
+  const profile::Harness& harness = profile.harness;
+  if (!harness.key_inside.empty() && gateway.provider != profile::Provider::kNone) {
+    asked = "[gateway] provider";
+  }
   if (asked == nullptr) return {};
+  if (!harness.key_inside.empty()) {
+    return Fail(
+        "{} needs model traffic to pass the gateway, and {}'s cannot: do without it, and set a "
+        "limit on the key with its provider, or use another harness",
+        asked, harness.name);
+  }
   return Fail(
       "{} needs model traffic to pass the gateway, and this profile has none: set [gateway] "
       "provider to \"anthropic\", \"openai\" or \"gemini\"",
       asked);
+}
+
+GatewayPlan PlanNoGateway(const profile::Harness& harness, const Environment& environment) {
+  GatewayPlan plan{.controls = ListGatewayControls(nullptr)};
+  if (harness.key_inside.empty()) return plan;
+  const std::string key(Lookup(environment, harness.key_inside));
+  if (IsWorthHiding(key)) plan.secrets.push_back(key);
+  for (journal::Control& control : plan.controls) {
+    if (control.name == "model_gateway") {
+      control.detail = fmt::format("{} cannot use it, so the key in {} is inside the sandbox",
+                                   harness.name, harness.key_inside);
+    }
+    if (control.name == "spend_cap") control.detail = "spend is unmetered";
+    if (!control.detail.empty()) control.state = journal::ControlState::kWaived;
+  }
+  return plan;
 }
 
 }  // namespace
@@ -102,9 +128,9 @@ std::vector<SharedBudget> WithDailyBudgets(std::vector<SharedBudget> budgets,
 Result<GatewayPlan> PlanGateway(const profile::Profile& profile, const Environment& environment,
                                 bool call_ids_match, std::vector<SharedBudget> shared) {
   const profile::Provider provider = profile.gateway.provider;
-  if (provider == profile::Provider::kNone) {
+  if (provider == profile::Provider::kNone || !profile.harness.key_inside.empty()) {
     CORDON_TRY(RequireNothingOfGateway(profile, !shared.empty()));
-    return GatewayPlan{.controls = ListGatewayControls(nullptr)};
+    return PlanNoGateway(profile.harness, environment);
   }
 
   GatewayPlan plan{.placeholder_key = CORDON_TRY(MakePlaceholderKey())};
