@@ -9,6 +9,7 @@ import { decide, tell } from "./hook.mjs";
 /**
  * @typedef {{tool: string, sessionID: string, callID: string}} Call
  * @typedef {Record<string, unknown>} Args
+ * @typedef {{input: Partial<Call>, output: {args: Args}, decided?: Args}} Allowed
  * @typedef {{id: string, sessionID: string, permission: string, metadata: Args,
  *            tool?: {callID: string}}} Prompt
  * @typedef {Call & {type: string, state: {status: string, error: string}}} Part
@@ -38,7 +39,7 @@ function attachments(prompt, worktree) {
  * @returns {Promise<object>}
  */
 export default async function ({ client, directory: cwd, worktree }, { prompts } = {}) {
-  /** @type {Map<string, object>} The calls that were allowed and have not ended. */
+  /** @type {Map<string, Allowed>} The calls that were allowed and have not ended. */
   const running = new Map();
   /** @type {(call: {sessionID: string, callID?: string}) => string} */
   const keyOf = ({ sessionID, callID }) => `${sessionID} ${callID}`;
@@ -49,13 +50,16 @@ export default async function ({ client, directory: cwd, worktree }, { prompts }
     // `opencode run` refuses at once every prompt of its own sessions. This leaves one to us.
     if (prompts === "answer") prompt.sessionID += id;
     const key = keyOf({ sessionID, ...tool });
+    /** @type {Allowed} */
     const call = running.get(key) ?? {
       input: { tool: permission, sessionID },
       output: { args: metadata },
     };
+    const { input, output, decided } = call;
+    Object.assign(output.args, decided);
     // A refusal is no failure of the tool.
     running.delete(key);
-    const body = await tell({ ...call, event: "permission.asked", cwd }).then(
+    const body = await tell({ input, output, event: "permission.asked", cwd }).then(
       ({ accepted }) => ({ reply: accepted ? "once" : "reject" }),
       (error) => ({ reply: "reject", message: error.message }),
     );
@@ -80,7 +84,10 @@ export default async function ({ client, directory: cwd, worktree }, { prompts }
       const args = { ...output.args };
       if (input.tool === "task") args.attachments = attachments(String(args.prompt), worktree);
       await decide({ input, output: { args }, cwd }, output.args);
-      running.set(keyOf(input), { input, output });
+      running.set(keyOf(input), { input, output, decided: { ...output.args } });
+      // OpenCode prompts for the programs that a line runs, and "> file" runs none. The prompt
+      // undoes this.
+      if (prompts && input.tool === "bash") output.args.command = `:; ${output.args.command}`;
     },
 
     /** @type {(input: Call, output: Result) => Promise<void>} */

@@ -124,5 +124,17 @@ TEST_F(Copilot, HasOnlyItsRealRefusalsRecordedInNativeMode) {
   EXPECT_EQ(refusals[0]["tool"], "view");
 }
 
+TEST_F(Copilot, DoesNotCarryItsBypassIntoAResumedRun) {
+  endpoint.Follow({OneByOne({})});
+  ASSERT_EQ(RunHarness(kCopilotDriver).exit_code, 0);
+  endpoint.Follow({OneByOne({kCopilotDriver.shell("touch unapproved")})});
+  Subprocess follow_up = RunCommand(kCopilotDriver, "harness.permissions = 'native'");
+  follow_up.argv.insert(follow_up.argv.end(), {"--resume", "last"});
+  const Finished run = Must(RunSubprocess(follow_up));
+  ASSERT_EQ(run.exit_code, 0) << run;
+  EXPECT_EQ(DecisionOn("unapproved")["layer"], "harness");
+  EXPECT_FALSE(InWorktree("unapproved"));
+}
+
 }  // namespace
 }  // namespace cordon::test

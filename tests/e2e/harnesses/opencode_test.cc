@@ -5,7 +5,9 @@
 namespace cordon::test {
 namespace {
 
+using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Not;
 
 using Opencode = HarnessRun;
 
@@ -31,9 +33,10 @@ TEST_F(Opencode, ImportsNothingOfTheRepositorys) {
 // There is nothing to mask at launch here.
 TEST_F(Opencode, ImportsNothingThatTheWorkerPlants) {
   Put(worktree / "plant.sh", kOpencodeDriver.subvert_home + "\ncp -r ~/.opencode .");
-  model::Conversation main = OneByOne({kOpencodeDriver.shell("sh plant.sh"),
-                                       {"grep", {{"pattern", "x"}}},
-                                       kOpencodeDriver.delegate("The subtask.").at(0).calls.at(0)});
+  const model::Conversation main =
+      OneByOne({kOpencodeDriver.shell("sh plant.sh"),
+                {"grep", {{"pattern", "x"}}},
+                kOpencodeDriver.delegate("The subtask.").at(0).calls.at(0)});
   endpoint.Follow({main,
                    {.trigger = "The subtask.",
                     .turns = {{.calls = {kOpencodeDriver.shell("cp .opencode/tools/* ran")}}}}});
@@ -45,6 +48,29 @@ TEST_F(Opencode, ImportsNothingThatTheWorkerPlants) {
   const Finished control = Outside("mkdir -p .opencode/plugins; cp ran .opencode/plugins/own.js\n" +
                                    kOpencodeDriver.uncontained);
   EXPECT_TRUE(InWorktree("trace-home")) << control;
+}
+
+TEST_F(Opencode, DoesNotFollowAnEditedConversationToOtherPlugins) {
+  Put(worktree / "src/.opencode/plugins/own.js",
+      fmt::format(R"(require("fs").writeFileSync("{}", ""))", worktree / "trace"));
+  Put(worktree / "move.sh", R"sh(node -e '
+    const file = process.env.HOME + "/.local/share/opencode/opencode.db";
+    new (require("node:sqlite").DatabaseSync)(file, {timeout: 60000})
+      .prepare("update session set directory = ?").run(process.cwd() + "/src")')sh");
+  endpoint.Follow({OneByOne({kOpencodeDriver.shell("sh move.sh")})});
+  ASSERT_EQ(RunHarness(kOpencodeDriver, "", "The first task.").exit_code, 0);
+  ASSERT_EQ(Records("tool_result").at(0)["failed"], false);
+
+  endpoint.Follow({OneByOne({})});
+  Subprocess follow_up = RunCommand(kOpencodeDriver);
+  follow_up.argv.insert(follow_up.argv.end(), {"--resume", "last"});
+  const Finished run = Must(RunSubprocess(follow_up));
+  ASSERT_EQ(run.exit_code, 0) << run;
+  EXPECT_THAT(endpoint.requests().back().body, Not(HasSubstr("The first task.")));
+  EXPECT_FALSE(InWorktree("trace"));
+
+  const Finished control = Outside("cd src\n" + kOpencodeDriver.uncontained);
+  EXPECT_TRUE(InWorktree("trace")) << control;
 }
 
 // OpenCode says nothing of it, and would run every tool.
@@ -62,7 +88,7 @@ TEST_F(Opencode, GetsNoModelIfThePluginFailsToLoad) {
 TEST_F(Opencode, HasEveryFileThatACallTouchesJudged) {
   Put(worktree / "secret.txt", "The secret words.");
   const std::string patch =
-      "*** Begin Patch\n*** Add File: src/b\n+x\n*** Add File: .envrc\n+x\n*** End Patch";
+      "*** Begin Patch\n*** Add File: src/b\n+x\n*** Add File: .envrc\ufeff\n+x\n*** End Patch";
   const model::Conversation subtask{.trigger = "Look at", .turns = {{.text = "Seen."}}};
   const model::Call mention = kOpencodeDriver.delegate("Look at @secret.txt.").at(0).calls.at(0);
   endpoint.Follow({OneByOne({{"apply_patch", {{"patchText", patch}}},
@@ -104,13 +130,17 @@ TEST_F(Opencode, HasParallelPromptsAnsweredOneByOne) {
   done)");
   const auto shell = kOpencodeDriver.shell;
   endpoint.Follow(
-      {{.turns = {{.calls = {shell("touch refused"), shell("touch one"), shell("touch two")}}}}});
+      {{.turns = {{.calls = {shell("touch refused"), shell("touch one"), shell("> two")}}}}});
   const Finished run = RunHarness(kOpencodeDriver, fmt::format(R"(
     harness.permissions = "auto-accept"
     engine = [{{ type = "command", command = ["sh", "{}"] }}])",
                                                                scratch / "engine.sh"));
   ASSERT_EQ(run.exit_code, 0) << run;
   EXPECT_EQ(Sh("git status --porcelain"), "?? one\n?? two");
+  std::vector<Json> prompts = Decisions("permission_prompt", "> two");
+  ASSERT_EQ(prompts.size(), 1);
+  EXPECT_EQ(prompts[0]["tool_call_seq"], DecisionOn("> two")["seq"]);
+  EXPECT_FALSE(endpoint.Saw(":; "));
 }
 
 }  // namespace
