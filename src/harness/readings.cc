@@ -13,9 +13,25 @@ constexpr std::size_t kMaxSpellings = 16;
 
 // Codex trims a header of everything that Unicode calls white space, so ".envrc\u00a0" is ".envrc".
 constexpr auto kUnicodeSpaces = std::to_array<std::string_view>(
-    {" ",      "\t",     "\r",     "\v",     "\f",     "\u0085", "\u00a0", "\u1680",
-     "\u2000", "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007",
-     "\u2008", "\u2009", "\u200a", "\u2028", "\u2029", "\u202f", "\u205f", "\u3000"});
+    {" ",      "\t",     "\r",     "\v",     "\f",     "\u00a0", "\u1680", "\u2000",
+     "\u2001", "\u2002", "\u2003", "\u2004", "\u2005", "\u2006", "\u2007", "\u2008",
+     "\u2009", "\u200a", "\u2028", "\u2029", "\u202f", "\u205f", "\u3000"});
+// Rust and JavaScript each count one more.
+constexpr std::string_view kRustSpace = "\u0085";
+constexpr std::string_view kJavaScriptSpace = "\ufeff";
+
+std::string_view TrimSpacesAnd(std::string_view also, std::string_view text) {
+  const auto strip = [&text](std::string_view space) {
+    if (text.starts_with(space)) text.remove_prefix(space.size());
+    if (text.ends_with(space)) text.remove_suffix(space.size());
+  };
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    std::ranges::for_each(kUnicodeSpaces, strip);
+    strip(also);
+  }
+  return text;
+}
 
 std::string WithoutPrefix(std::string_view path) {
   if (path.starts_with('@')) {
@@ -56,14 +72,7 @@ std::string WithoutDotDot(std::string_view path) {
 }  // namespace
 
 std::string_view TrimUnicode(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    for (const std::string_view space : kUnicodeSpaces) {
-      if (text.starts_with(space)) text.remove_prefix(space.size());
-      if (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
-  return text;
+  return TrimSpacesAnd(kRustSpace, text);
 }
 
 void AddReadings(std::string_view written, shell::Use use, std::vector<shell::Target>& targets) {
@@ -75,7 +84,8 @@ void AddReadings(std::string_view written, shell::Use use, std::vector<shell::Ta
     }
     targets.push_back({.path = std::move(path), .use = use});
   };
-  for (const std::string_view path : {written, TrimUnicode(written)}) {
+  for (const std::string_view path :
+       {written, TrimUnicode(written), TrimSpacesAnd(kJavaScriptSpace, written)}) {
     add(std::string(path));
     add(WithoutDotDot(path));
   }
