@@ -16,9 +16,18 @@ checkout=$(cd "$(dirname "$0")/.." && pwd -P)
 if [[ ${1-} != --inside ]]; then
   build=$(realpath -e "${1:?usage: check-images.sh BUILD_DIRECTORY [PROGRAM_OR_DEB]}")
   read -ra harnesses <<<"${CORDON_TEST_HARNESSES-$(cd "$checkout/tests/e2e/harnesses/pins" && echo *)}"
+  require runsc:runsc
   open_scratch
   gather "$build" "${2-}" "${harnesses[@]}"
   as_podman_user "$checkout/scripts/check-images.sh" --inside "${2-}" "${harnesses[@]}"
+
+  heading "gVisor"
+  in_gvisor=("$checkout/scripts/isolated.sh" runsc --root /tmp/runsc --network=none --ignore-cgroups
+    "do" --cwd "$scratch/context" "$scratch/context/build/cordon")
+  install -D -t "$scratch/context/build" "$build/cordon"
+  expect "Doctor names it." gives 1 'this is gVisor' "${in_gvisor[@]}" doctor
+  expect "A run is refused, with the fix." gives 125 'this is gVisor' "${in_gvisor[@]}" exec -- true
+  conclude
   exit
 fi
 prebuilt=$2

@@ -83,12 +83,14 @@ EOF
 
 pod_of() { kubectl get pods --selector "$1" --output json | jq -e '.items[0]'; }
 
-# start_pod NAME SELECTOR stands in for the kubelet. The pod shares this script's loopback.
+# start_pod NAME SELECTOR stands in for the kubelet. The pod shares this script's loopback. With
+# no cgroup there can be no requests, and Podman 4.3 needs one default spelt out.
 start_pod() {
   await pod_of "$2"
   {
     kubectl get configmaps --output json | jq -c '.items[]'
-    pod_of "$2" | jq -c --arg name "$1" '.metadata.name = $name | .spec.hostNetwork = true'
+    pod_of "$2" | jq -c --arg name "$1" '.metadata.name = $name | .spec.hostNetwork = true |
+      del(.spec.containers[].resources) | (.spec.volumes[].secret | objects).optional = false'
   } | sed 's/$/\n---/' >"$1.yaml"
   podman kube play --quiet "$1.yaml" >/dev/null
 }
@@ -117,11 +119,14 @@ remote() { git -C www/project.git "$@"; }
 cordon() { (cd project && "$scratch/context/build/cordon" "$@"); }
 
 start_podman
+# What an interrupted check left in storage that was kept.
+{ podman pod rm --all --force --time 0 && podman volume prune --force && podman secret rm --all; } >/dev/null
 PATH=$tools/bin:$PATH
-readonly password=made-up-password image=localhost/cordon-harnesses:latest
+readonly password=made-up-password image=localhost/cordon-harnesses:checked
 readonly repository=http://127.0.0.1:8000/cgi-bin/git/project.git
 heading "Building the image, and starting the servers"
 build_image harnesses cordon claude
+podman tag cordon-harnesses "$image" # since "latest" would always be pulled
 cd "$(mktemp -d -p /tmp)"
 start_git_server
 start_model
@@ -130,9 +135,10 @@ kubectl version | grep Server
 kubectl create secret generic cordon-keys --from-literal ANTHROPIC_API_KEY=made-up-key \
   --from-literal "ANTHROPIC_BASE_URL=$(head -n 1 requests)"
 kubectl create secret generic cordon-git --from-literal username=pods --from-literal "password=$password"
-for name in cordon-keys cordon-git; do
-  kubectl get secret "$name" --output yaml | podman kube play --quiet - >/dev/null
-done
+# Podman 4.3 reads a Secret in one form for variables, and in another for files.
+kubectl get secret cordon-keys --output json | jq .data | podman secret create cordon-keys - >/dev/null
+kubectl get secret cordon-git --output json | jq '.data[] |= @base64d' |
+  podman secret create cordon-git - >/dev/null
 
 cat >batch.toml <<'EOF'
 spend_usd = 3
@@ -174,7 +180,8 @@ expect "Its branch was pushed, with the Secret's password." gives 0 hello remote
 expect "The model got the prompt as it was written." grep -qF '$(ANTHROPIC_API_KEY) is only text' requests
 seen=$(run_pod look "$(task look)" || true)
 expect "A worker is denied the password's file." grep 'password: Permission denied' <<<"$seen"
-expect "It finds no password or key elsewhere." gives 1 '^$' grep -a made-up <<<"$seen"
+expect "It finds no password or key in its variables or git's settings." \
+  gives 0 '^remote.origin.url[^ ]*$' grep -aE 'made-up|remote.origin.url' <<<"$seen"
 expect "An evicted pod pushes its commit." gives 1 operator_stop evict_pod slow "$(task slow)"
 expect "The commit is there." gives 0 Begun remote log cordon/slow
 expect "Its replacement does not run the task again." gives 125 'not spent twice' run_pod retry "$(task slow)"

@@ -66,7 +66,6 @@ spec:
                 allowPrivilegeEscalation: false
                 readOnlyRootFilesystem: true
                 capabilities: {drop: [ALL]}
-              terminationMessagePolicy: FallbackToLogsOnError
               volumeMounts:
                 - {name: task, mountPath: /cordon/task, readOnly: true}
                 - {name: git, mountPath: /cordon/git, readOnly: true}

@@ -16,6 +16,10 @@ mount -t cgroup2 -o nsdelegate cgroup2 "$cgroups"
 mkdir /dev/pts /dev/shm
 mount -t devpts -o ptmxmode=0666 devpts /dev/pts
 mount -t tmpfs tmpfs /dev/shm
+# For root, Cordon may walk these at every launch, which is far too slow over 9p.
+for tree in /usr/*; do
+  [[ $tree =~ /(s?bin|lib.*|include|share)$ ]] || mount -t tmpfs -o mode=755 tmpfs "$tree"
+done
 ln -s /proc/self/fd /dev/fd
 ln -s fd/0 /dev/stdin
 ln -s fd/1 /dev/stdout
@@ -114,9 +118,10 @@ check_limits() {
 
 check_suite() {
   local as_user
-  for as_user in '' --as-user; do
+  for as_user in --as-user ''; do
     heading "The $1 suite $as_user"
-    "$scripts/isolated.sh" ${as_user:+"$as_user"} "$build/tests/$1_test" --gtest_brief=1 2>&1 | cat ||
+    "$scripts/isolated.sh" ${as_user:+"$as_user"} "$build/tests/$1_test" 2>&1 |
+      grep --line-buffered -vE '^(\[ RUN |\[-+\]|$)' ||
       failures=$((failures + 1))
   done
 }

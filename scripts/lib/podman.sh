@@ -37,7 +37,6 @@ fetch_packages() {
 
 make_base() {
   [[ ! -e $scratch/base.tar ]] || return 0
-  fetch_packages
   # shellcheck disable=SC2016
   unshare --net --mount mmdebstrap --quiet --variant=apt --format=tar --include=passwd \
     --hook-dir=/usr/share/mmdebstrap/hooks/merged-usr \
@@ -75,6 +74,7 @@ gather() {
   local build=$1 prebuilt=$2
   shift 2
   heading "Gathering the base system, Node and: $*"
+  fetch_packages
   make_base
   fetch_node
   cache_harnesses "$@"

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "cordon/base/log.h"
-#include "cordon/base/sha256.h"
 #include "cordon/supervisor/run.h"
 #include "job_clone.h"
 #include "portable_task.h"
@@ -151,7 +150,7 @@ Result<JobResult> RunJob(const JobRequest& request) {
   const CappedTask capped = CORDON_TRY(DivideCeiling(request.batch, request.environment)).front();
   const profile::BatchTask& task = *capped.task;
   const std::string name = CORDON_TRY(NameOfFiring(task, request.environment));
-  const std::string work = Sha256Hex(Dump(Json::array({task.prompt, task.command})));
+  const std::string work = WorkOf(task);
 
   JobClone clone = CORDON_TRY(JobClone::Make(request, name));
   if (const std::optional<Stamp> earlier = CORDON_TRY(clone.FindRecord())) {

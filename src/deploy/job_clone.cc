@@ -47,6 +47,14 @@ Environment WithCredentials(Environment environment, const JobRequest& request) 
   return environment;
 }
 
+// Git gives up altogether on a FIFO, and on a path that leads through a link.
+bool CanBeStaged(const Path& path) {
+  std::error_code absent;
+  const std::filesystem::file_status status = std::filesystem::symlink_status(path, absent);
+  return std::filesystem::exists(status) && !std::filesystem::is_other(status) &&
+         std::filesystem::canonical(path.parent_path(), absent) == path.parent_path();
+}
+
 }  // namespace
 
 Result<JobClone> JobClone::Make(const JobRequest& request, std::string task) {
@@ -81,7 +89,8 @@ std::string JobClone::Remedy() const {
 }
 
 Result<Path> JobClone::CheckOut(const std::string& base) const {
-  CORDON_TRY(git_.Run({"fetch", "origin"}));
+  CORDON_TRY(git_.Run({"fetch", "origin", "+refs/heads/*:refs/remotes/origin/*",
+                       "^refs/heads/" + profile::BranchOfTask("*")}));
   if (const auto fetched = git_.Run({"fetch", "--", "origin", base}); !fetched) {
     return Fail("the remote does not give {}; push it first: {}", base, fetched.error().message);
   }
@@ -149,10 +158,17 @@ Result<std::optional<std::string>> JobClone::CommitLeftovers() const {
   git.environment["GIT_INDEX_FILE"] = git_.directory / ".git/leftovers";
   CORDON_TRY(git.Run({"read-tree", Branch()}));
   const std::string committed = CORDON_TRY(git.Run({"write-tree"}));
-  for (const char* which : {"--cached", "--others"}) {
-    const std::string paths = CORDON_TRY(git.Run({"ls-files", "-z", "--exclude-standard", which}));
-    CORDON_TRY(git.Run({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, paths));
+  std::string present;
+  std::string gone;
+  const std::string tracked = CORDON_TRY(git.Run({"ls-files", "-z"}));
+  for (const std::string_view path : Split(tracked, '\0')) {
+    if (!path.empty()) (CanBeStaged(Worktree() / path) ? present : gone).append(path) += '\0';
   }
+  CORDON_TRY(git.Run({"update-index", "--force-remove", "-z", "--stdin"}, gone));
+  const std::vector<std::string> stage = {"update-index", "--add", "--remove", "-z", "--stdin"};
+  CORDON_TRY(git.Run(stage, present));
+  CORDON_TRY(
+      git.Run(stage, CORDON_TRY(git.Run({"ls-files", "-z", "--others", "--exclude-standard"}))));
   const std::string tree = CORDON_TRY(git.Run({"write-tree"}));
   if (tree == committed) return std::nullopt;
   return CORDON_TRY(

@@ -1,11 +1,16 @@
 #include "job_remote.h"
 
+#include "cordon/base/sha256.h"
 #include "cordon/base/text.h"
 
 namespace cordon::deploy {
 
 std::string Stamp::Subject() const {
   return fmt::format("{} {} {}", state, run, work);
+}
+
+std::string WorkOf(const profile::BatchTask& task) {
+  return Sha256Hex(Dump(Json::array({task.prompt, task.command})));
 }
 
 Result<Stamp> StampOf(const GitIn& git, const std::string& commit) {

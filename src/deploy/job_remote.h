@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "cordon/profile/batch.h"
 #include "git_in.h"
 
 // All that Jobs share is the git remote. Below refs/cordon/jobs/<task>/ it holds `record`, whose
@@ -21,10 +22,14 @@ struct Stamp {
 
   std::string state;  // one of those, or the run's outcome
   std::string run;
-  std::string work;  // a digest of the prompt or command
+  std::string work;  // WorkOf its task
 
   std::string Subject() const;
 };
+
+// A digest of the prompt or command.
+std::string WorkOf(const profile::BatchTask& task);
+
 Result<Stamp> StampOf(const GitIn& git, const std::string& commit);
 
 // Commits by ref, for the remote's refs that match.

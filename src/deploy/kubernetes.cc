@@ -63,8 +63,11 @@ std::string Unexpanded(std::string_view word) {
   return escaped;
 }
 
+// Writing a default out would make every `kubectl apply` look like a change.
 Json VolumeMount(const char* name, const char* path, bool read_only) {
-  return {{"name", name}, {"mountPath", path}, {"readOnly", read_only}};
+  Json mount = {{"name", name}, {"mountPath", path}};
+  if (read_only) mount["readOnly"] = true;
+  return mount;
 }
 
 Json ContainerFor(const JobSettings& settings, bool needs_keys) {
@@ -84,7 +87,6 @@ Json ContainerFor(const JobSettings& settings, bool needs_keys) {
        {{"allowPrivilegeEscalation", false},
         {"readOnlyRootFilesystem", true},
         {"capabilities", {{"drop", Json::array({"ALL"})}}}}},
-      {"terminationMessagePolicy", "FallbackToLogsOnError"},
       {"volumeMounts",
        Json::array({VolumeMount("task", kTaskDirectory, true),
                     VolumeMount("git", kCredentialsDirectory, true),

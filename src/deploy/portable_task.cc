@@ -38,9 +38,6 @@ Result<Json> Flattened(const profile::Profile& profile) {
 
 Result<Json> PortableProfile(const CappedTask& capped) {
   const profile::Profile& profile = capped.profile;
-  if (!profile.limits.daily_usd.empty()) {
-    return Fail("a daily budget holds on one machine only; use spend_usd");
-  }
   if (Dump(profile.resolved).find(profile::kRedacted) != std::string::npos) {
     return Fail(
         "its profile holds a key or password, which must not go into a ConfigMap; put that in "
@@ -68,6 +65,9 @@ Result<std::vector<CappedTask>> DivideCeiling(const profile::Batch& batch,
     if (!task.prompt.empty() && profile->harness.name.empty()) {
       return AtTask(task,
                     {"its profile has no harness for the prompt; name one, as in \"claude\""});
+    }
+    if (!profile->limits.daily_usd.empty()) {
+      return AtTask(task, {"a daily budget holds on one machine only; use spend_usd"});
     }
     tasks.push_back({&task, task.selection, std::move(*profile)});
   }

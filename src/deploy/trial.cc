@@ -15,6 +15,15 @@ constexpr const char* kTrialScript =
     "(: >\"$1\") 2>/dev/null; echo \"$0\" >trial && git add trial && "
     "git -c user.name=Cordon -c user.email=cordon@cordon.invalid commit -qm \"$0\"";
 
+// The scratch directory will be gone by the time that anyone reads of it.
+std::string WithinScratch(std::string_view message, const Path& root) {
+  const std::string prefix = root / "";
+  std::string text(message);
+  for (std::size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;)
+    text.erase(at, prefix.size());
+  return text;
+}
+
 journal::Control ControlIn(const Json& record) {
   return {std::string(StringMember(record, "name")),
           FromName<journal::ControlState>(StringMember(record, "state"))
@@ -72,8 +81,11 @@ Result<Trial> TrialGround::Run(std::string_view settings) {
   const Finished finished = CORDON_TRY(RunSubprocess(command));
 
   Trial trial{CORDON_TRY(ControlsOfRun(command.environment))};
+  for (journal::Control& control : trial.controls)
+    control.detail = WithinScratch(control.detail, root);
   if (finished.exit_code != 0) {
-    trial.problem = fmt::format("status {}: {}", finished.exit_code, Trim(finished.err));
+    trial.problem =
+        fmt::format("status {}: {}", finished.exit_code, WithinScratch(Trim(finished.err), root));
   } else if (std::filesystem::exists(outside)) {
     trial.problem = "the worker wrote outside its worktree; run no worker on this host";
   } else if (CORDON_TRY(git_.Run({"log", "-1", "--format=%s", "work"})) != name) {

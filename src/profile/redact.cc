@@ -55,7 +55,8 @@ void RedactValue(Json& value, std::string_view name, std::vector<std::string>& s
   for (auto& [key, member] : value.get_ref<Json::object_t&>()) {
     auto* text = member.get_ptr<Json::string_t*>();
     // A value with a "{placeholder}" in it is a template, which holds no secret yet.
-    if (free_keys && text != nullptr && NamesCredential(key) && !text->ends_with('}')) {
+    if (free_keys && text != nullptr && NamesCredential(key) && !text->empty() &&
+        !text->ends_with('}')) {
       Blank(*text, 0, text->size(), secrets);
     } else {
       RedactValue(member, key, secrets);

@@ -15,7 +15,7 @@ enum class Health {
   kFailed,
   // The back end's shipped profile does without it.
   kWaived,
-  // Not on this host, and not needed until something asks for it.
+  // Not on this host or back end, and not needed until something asks for it.
   kAbsent,
 };
 constexpr auto NamesOf(Health) {

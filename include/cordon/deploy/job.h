@@ -20,7 +20,7 @@ struct JobRequest {
   // Holds `username` and `password`, or `ssh-privatekey` and `known_hosts`. May be empty.
   Path credentials;
   journal::Detail detail = journal::Detail::kDecisions;
-  // Where the clone and its worktree are made.
+  // Where the clone and its worktree are made. Canonical, as `credentials` is.
   Path directory;
   // CORDON_FIRING, if set, is added to the task's name, so that each firing of a schedule is a
   // task.
@@ -42,7 +42,8 @@ Result<JobResult> RunJob(const JobRequest& request);
 struct Collected {
   std::string task;
   // The run's outcome; "claimed" while no journal has come back, "unpushed" if its branch did not,
-  // "missing" if no Job has claimed it, and "damaged" if its record is.
+  // "missing" if no Job has claimed it, "changed" if another prompt or command ran under its name,
+  // and "damaged" if its record is.
   std::string state;
   std::string run;
   double spend_usd = 0;
@@ -54,7 +55,7 @@ struct Collected {
 // Fetches the records of these tasks, or of all, into the repository of the current directory, and
 // imports their journals.
 Result<std::vector<Collected>> Collect(const std::string& remote,
-                                       const std::vector<std::string>& tasks,
+                                       const std::vector<profile::BatchTask>& tasks,
                                        const Environment& environment);
 
 }  // namespace cordon::deploy

@@ -31,11 +31,8 @@ Result<int> RunCollect(Arguments& arguments, const Environment& environment) {
   arguments.Option("--repository", "REMOTE", remote, "A remote's name or URL. Default: origin");
   arguments.Flag("--json", json, "One JSON object a task");
   CORDON_TRY(arguments.Parse());
-  std::vector<std::string> tasks;
-  if (!file.empty()) {
-    const profile::Batch batch = CORDON_TRY(profile::LoadBatch(file));
-    for (const profile::BatchTask& task : batch.tasks) tasks.push_back(task.name);
-  }
+  std::vector<profile::BatchTask> tasks;
+  if (!file.empty()) tasks = CORDON_TRY(profile::LoadBatch(file)).tasks;
 
   const auto collected = CORDON_TRY(deploy::Collect(remote, tasks, environment));
   if (collected.empty()) log::Info("no Job has claimed a task there");

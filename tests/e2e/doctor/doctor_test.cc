@@ -53,6 +53,7 @@ TEST_F(Doctor, TriesEachMechanismAndLeavesNothingBehind) {
                            "filesystem.hide", "network.allow"}) {
     EXPECT_THAT(findings[std::string("namespaces ") + name], StartsWith("ok")) << name;
   }
+  EXPECT_THAT(findings["landlock trial_run"], StartsWith("ok"));
   EXPECT_THAT(findings["host git"], StartsWith("ok: git version"));
   EXPECT_TRUE(std::filesystem::is_empty(scratch / "tmp"));
   EXPECT_FALSE(std::filesystem::exists(state / "runs"));

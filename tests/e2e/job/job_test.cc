@@ -69,6 +69,9 @@ TEST_F(Job, ASecondPodRepeatsNothing) {
   EXPECT_EQ(other.exit_code, 125) << other;
   EXPECT_THAT(other.err, HasSubstr("another task named fix"));
 
+  Put(scratch / "batch.toml", "task = [{name = 'fix', command = ['sh', '-c', 'echo ran']}]");
+  EXPECT_THAT(Cordon({"collect", scratch / "batch.toml"}).out, HasSubstr("changed"));
+
   const std::size_t remedy = other.err.find('`') + 1;
   Sh(other.err.substr(remedy, other.err.rfind('`') - remedy));
   EXPECT_EQ(RunPod("echo ran").out, "ran\n");
@@ -99,6 +102,14 @@ TEST_F(Job, AnEvictedPodHandsBackItsWorkAndIsNotRepeated) {
   const Finished retry = RunPod(script);
   EXPECT_EQ(retry.out, "");
   EXPECT_THAT(retry.err, HasSubstr("not spent twice"));
+}
+
+TEST_F(Job, OddFilesCostNoUncommittedWork) {
+  const Finished pod =
+      RunPod("mv src moved && ln -s moved src && rm README.md && mkfifo README.md");
+  EXPECT_EQ(pod.exit_code, 0) << pod;
+  EXPECT_EQ(OnRemote("ls-tree -r --name-only refs/cordon/jobs/fix/uncommitted"),
+            "moved/app.txt\nsrc");
 }
 
 TEST_F(Job, WorkThatMayNotLandStaysOffTheBranch) {
