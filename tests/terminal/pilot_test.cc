@@ -28,6 +28,7 @@ questions = ["question"]
 prompts = [
   { tools = ["shell"], key = "y", screen = 'Run:\n(?P<whole>(?:│.*\n)+)\(y/n\)' },
   { tools = ["edit"], key = "e", screen = 'Edit (?P<end>.*)\?' },
+  { tools = ["*"], key = "p", screen = 'Proceed\?' },
   { dialog = "trust", key = "t", screen = 'Trust this folder\?' },
 ]
 endings = [
@@ -153,6 +154,13 @@ TEST_F(Piloting, TellsCallsApartOrAsks) {
   ExpectDoubt("Edit main.c?\n", "several calls");
   Hook("prompt", EditCall("/tree/lib/main.c", ""));
   EXPECT_EQ(PromptAt("Edit main.c?\n").call.call_id, "second");
+}
+
+TEST_F(Piloting, JoinsAPromptThatNamesNoCallOnlyToAnAnnouncedOne) {
+  Hook("call", ShellCall("sleep 100"));
+  ExpectDoubt("Proceed?\n", "no call");
+  Hook("prompt", ShellCall("sleep 100"));
+  EXPECT_EQ(PromptAt("Proceed?\n").key, "p");
 }
 
 TEST_F(Piloting, TypesNothingWhileAPersonIsAsked) {

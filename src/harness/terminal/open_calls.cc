@@ -64,7 +64,9 @@ std::vector<OpenCalls::Entry*> OpenCalls::Behind(const Sighting& sighting,
   for (Entry& open : entries_) {
     if (CallsOneOf(open.call, tools) && sighting.Describes(open.call)) fitting.push_back(&open);
   }
-  if (std::ranges::any_of(fitting, &Entry::announced)) {
+  // A prompt that names no call would otherwise fit one that needed no prompt and is running.
+  const bool nameless = !sighting.whole && !sighting.end;
+  if ((announces_ && nameless) || std::ranges::any_of(fitting, &Entry::announced)) {
     std::erase_if(fitting, [](const Entry* open) { return !open->announced; });
   }
   std::ranges::stable_sort(fitting, {}, &Entry::attempts);

@@ -21,6 +21,9 @@ class OpenCalls {
     int attempts = 0;
   };
 
+  // `announces` says whether the harness tells its hook of each prompt.
+  explicit OpenCalls(bool announces) : announces_(announces) {}
+
   void Add(policy::Call call);
   void Announce(const policy::Call& prompt);
   // By its id, or for a harness that gives none by its input.
@@ -34,6 +37,7 @@ class OpenCalls {
   std::vector<Entry*> Behind(const Sighting& sighting, const std::vector<std::string>& tools);
 
  private:
+  bool announces_;
   std::deque<Entry> entries_;  // oldest first
   std::uint64_t added_ = 0;
 };

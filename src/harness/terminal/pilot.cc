@@ -58,6 +58,8 @@ class Pilot::State {
         terminal_(*harness.terminal),
         prompts_(WithPatterns(terminal_.prompts)),
         failures_(WithPatterns(terminal_.endings)),
+        calls_(std::ranges::count(harness.hook.events, profile::HookMeaning::kPrompt,
+                                  &profile::HookEventRule::is) > 0),
         news_at_(now) {}
 
   void Hear(const HookEvent& event, std::string_view payload, Instant now) {
