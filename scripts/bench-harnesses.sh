@@ -23,7 +23,7 @@ if [[ ! $rounds =~ ^[1-9][0-9]*$ ]]; then
   echo "bench-harnesses: -n takes a number of rounds, 1 or more" >&2
   exit 2
 fi
-(($# > 0)) || set -- claude codex gemini qwen copilot opencode pi
+(($# > 0)) || set -- claude codex gemini qwen copilot opencode pi kimi
 
 # Sets the model and the bare command.
 prepare() {
@@ -73,6 +73,10 @@ prepare() {
         api: "openai-completions", models: [{id: $model}]}' >~/.pi/agent/models.json
       bare=(env PI_OFFLINE=1 pi --provider m --model "$model" -p)
       ;;
+    kimi)
+      bare=(env KIMI_CODE_NO_AUTO_UPDATE=1 KIMI_DISABLE_TELEMETRY=1 KIMI_MODEL_PROVIDER_TYPE=openai
+        "KIMI_MODEL_NAME=$model" "KIMI_MODEL_BASE_URL=$OPENAI_BASE_URL" KIMI_MODEL_API_KEY=k kimi -p)
+      ;;
     *)
       echo "bench-harnesses: there is no bare command for $1" >&2
       exit 2
@@ -84,7 +88,7 @@ prepare() {
 serve() {
   local tool=bash input='{command: .}' url
   case $1 in
-    claude) tool=Bash ;;
+    claude | kimi) tool=Bash ;;
     codex) tool=exec_command input='{cmd: .}' ;;
     gemini | qwen) tool=run_shell_command ;;
     copilot) input='{command: ., description: "A step"}' ;;
