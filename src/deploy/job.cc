@@ -97,16 +97,16 @@ Status SuperviseInChild(const supervisor::RunPlan& plan, const sigset_t& held) {
   return supervisor::FinishAbandonedRuns(plan.state, plan.request.environment);
 }
 
-Status HandBackJournal(const JobClone& clone, const JobRequest& request,
-                       const supervisor::RunPlan& plan, const Stamp& stamp) {
+Status HandBackJournal(JobClone& clone, const JobRequest& request, const supervisor::RunPlan& plan,
+                       const Stamp& stamp) {
   const Path exported = plan.run.directory / "export.jsonl";
-  const Fd file = CORDON_TRY(Open(exported, O_WRONLY | O_CREAT | O_EXCL, 0600));
+  const Fd file = CORDON_TRY(Open(exported, O_WRONLY | O_CREAT | O_TRUNC, 0600));
   CORDON_TRY(journal::Export(plan.state, plan.run, request.detail, file.get()));
   return clone.PushRecord(stamp, exported);
 }
 
 // One failure keeps back nothing else.
-std::vector<Error> HandBack(const JobClone& clone, const JobRequest& request,
+std::vector<Error> HandBack(JobClone& clone, const JobRequest& request,
                             const supervisor::RunPlan& plan, const journal::RunDigest& digest,
                             Stamp stamp) {
   std::vector<Error> losses;
@@ -123,6 +123,11 @@ std::vector<Error> HandBack(const JobClone& clone, const JobRequest& request,
   if (!losses.empty()) stamp.state = Stamp::kUnpushed;
   note("the journal", HandBackJournal(clone, request, plan, stamp));
   note("other work", clone.PushOtherWork(plan.run.id, !digest.landed.is_null()));
+  // The journal goes before that, which may be large, so its record may need correcting.
+  if (!losses.empty() && stamp.state != Stamp::kUnpushed) {
+    stamp.state = Stamp::kUnpushed;
+    note("the journal", HandBackJournal(clone, request, plan, stamp));
+  }
   return losses;
 }
 

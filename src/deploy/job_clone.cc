@@ -102,29 +102,28 @@ Result<Path> JobClone::CheckOut(const std::string& base) const {
 Status JobClone::Claim(const Stamp& stamp) {
   // The run's id makes this commit unlike any other Job's, and it has no parent. So the push can
   // make the ref, but neither finds it up to date nor moves it.
-  claim_ = CORDON_TRY(
+  record_ = CORDON_TRY(
       git_.Run({"commit-tree", "-m", stamp.Subject(), CORDON_TRY(git_.Run({"mktree"}))}));
-  const Status pushed = Push({claim_ + ":" + Ref(kRecordRef)});
+  const Status pushed = Push({record_ + ":" + Ref(kRecordRef)});
   if (pushed) return {};
   return Fail("cannot claim the task {}, so it was not started: {}", task_, pushed.error().message);
 }
 
 Status JobClone::Release() const {
   return Push(
-      {fmt::format("--force-with-lease={}:{}", Ref(kRecordRef), claim_), ":" + Ref(kRecordRef)});
+      {fmt::format("--force-with-lease={}:{}", Ref(kRecordRef), record_), ":" + Ref(kRecordRef)});
 }
 
 Status JobClone::PushBranch() const {
   return Push({Branch() + ":" + Branch()});
 }
 
-Status JobClone::PushRecord(const Stamp& stamp, const Path& journal) const {
+Status JobClone::PushRecord(const Stamp& stamp, const Path& journal) {
   const std::string blob = CORDON_TRY(git_.Run({"hash-object", "-w", "--no-filters", journal}));
   const std::string tree =
       CORDON_TRY(git_.Run({"mktree"}, fmt::format("100644 blob {}\t{}\n", blob, kJournalEntry)));
-  const std::string record =
-      CORDON_TRY(git_.Run({"commit-tree", "-p", claim_, "-m", stamp.Subject(), tree}));
-  return Push({record + ":" + Ref(kRecordRef)});
+  record_ = CORDON_TRY(git_.Run({"commit-tree", "-p", record_, "-m", stamp.Subject(), tree}));
+  return Push({record_ + ":" + Ref(kRecordRef)});
 }
 
 Status JobClone::PushOtherWork(const std::string& run, bool swept) const {

@@ -26,7 +26,7 @@ class JobClone {
   Status Release() const;
 
   Status PushBranch() const;
-  Status PushRecord(const Stamp& stamp, const Path& journal) const;
+  Status PushRecord(const Stamp& stamp, const Path& journal);
   // Other branches, commits that could not land, and what was never committed. The last is left
   // out unless the worktree has been `swept`.
   Status PushOtherWork(const std::string& run, bool swept) const;
@@ -43,7 +43,7 @@ class JobClone {
 
   GitIn git_;
   std::string task_;
-  std::string claim_;
+  std::string record_;  // the latest commit of it
 };
 
 }  // namespace cordon::deploy

@@ -41,7 +41,7 @@ Result<JobResult> RunJob(const JobRequest& request);
 
 struct Collected {
   std::string task;
-  // The run's outcome; "claimed" while no journal has come back, "unpushed" if its branch did not,
+  // The run's outcome; "claimed" while no journal has come back, "unpushed" if some work did not,
   // "missing" if no Job has claimed it, "changed" if another prompt or command ran under its name,
   // and "damaged" if its record is.
   std::string state;

@@ -126,6 +126,12 @@ TEST_F(Job, ABranchThatTheRemoteRefusesIsNotLost) {
   EXPECT_EQ(Sh("git show refs/cordon/jobs/fix/heads/cordon/fix:result"), "done");
 }
 
+TEST_F(Job, WorkThatWasLostIsNotPassedOver) {
+  Put(remote / "hooks/update", "#!/bin/sh\n[ $1 != refs/cordon/jobs/fix/uncommitted ]\n", 0755);
+  EXPECT_EQ(RunPod("echo draft >draft").exit_code, 1);
+  EXPECT_EQ(Collected()["state"], "unpushed");
+}
+
 TEST_F(Job, TheWorkerCannotReachTheCredentials) {
   const std::string look = fmt::format("cat {}/password; env; git config --list", credentials);
   EXPECT_THAT(Outside(look).out, HasSubstr("made-up-password"));
