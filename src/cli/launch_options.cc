@@ -2,10 +2,10 @@
 
 #include <unistd.h>
 
-#include <charconv>
 #include <cmath>
 
 #include "cordon/base/log.h"
+#include "cordon/base/number.h"
 #include "cordon/base/text.h"
 #include "cordon/journal/show.h"
 #include "output.h"
@@ -31,14 +31,11 @@ Result<supervisor::RunPlan> LeaveCheckout(supervisor::RunPlan plan, const std::s
 }  // namespace
 
 Result<double> ParseDollars(std::string_view option, std::string_view text) {
-  const std::string_view number = text.substr(text.starts_with('$') ? 1 : 0);
-  const char* const last = std::to_address(number.end());
-  double dollars = 0;
-  const auto [end, error] = std::from_chars(std::to_address(number.begin()), last, dollars);
-  if (error != std::errc() || end != last || !std::isfinite(dollars)) {
+  const auto dollars = ParseNumber<double>(text.substr(text.starts_with('$') ? 1 : 0));
+  if (!dollars || !std::isfinite(*dollars)) {
     return Fail("{}: \"{}\" is not an amount of dollars such as 5 or 0.50", option, text);
   }
-  return dollars;
+  return *dollars;
 }
 
 LaunchOptions::LaunchOptions(Arguments& arguments, const std::string& profile_help) {

@@ -5,19 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "cordon/base/json_members.h"
 #include "cordon/journal/records.h"
 
 // Readers for a record's members. A journal may come from anywhere, so whatever is absent or of
 // another type reads as empty.
 namespace cordon::journal {
-
-inline std::string TextOf(const Json& object, std::string_view key) {
-  return std::string(StringMember(object, key));
-}
-
-inline bool FlagOf(const Json& object, std::string_view key) {
-  return Member(object, key) == true;
-}
 
 inline double NumberOf(const Json& object, std::string_view key) {
   const Json& value = Member(object, key);
@@ -31,12 +24,6 @@ inline std::uint64_t CountOf(const Json& object, std::string_view key) {
 inline std::optional<Seq> SeqOf(const Json& object, std::string_view key) {
   const Seq seq = CountOf(object, key);
   return seq == 0 ? std::nullopt : std::optional(seq);
-}
-
-inline const Json::array_t& ListOf(const Json& object, std::string_view key) {
-  static const Json::array_t kNone;
-  const auto* list = Member(object, key).get_ptr<const Json::array_t*>();
-  return list == nullptr ? kNone : *list;
 }
 
 // A string as it is, null as nothing, and any other value as JSON.

@@ -8,6 +8,7 @@
 #include <map>
 #include <tuple>
 
+#include "cordon/base/directory.h"
 #include "cordon/journal/query.h"
 #include "cordon/journal/tree.h"
 #include "fields.h"
@@ -20,16 +21,6 @@ namespace fs = std::filesystem;
 // A guarded session never says that it is over, and its journal holds its rules' state.
 constexpr Duration kSessionIdle = std::chrono::hours(24);
 
-std::vector<Path> EntriesOf(const Path& directory) {
-  std::vector<Path> entries;
-  std::error_code error;
-  for (fs::directory_iterator entry(directory, error), end; !error && entry != end;
-       entry.increment(error)) {
-    entries.push_back(entry->path());
-  }
-  return entries;
-}
-
 // Calls `visit` on each file before looking inside it. Follows no link.
 void WalkTree(const Path& root, const std::function<void(const Path&, const struct stat&)>& visit) {
   for (std::vector<Path> pending = {root}; !pending.empty();) {
@@ -38,7 +29,7 @@ void WalkTree(const Path& root, const std::function<void(const Path&, const stru
     struct stat status{};
     if (::lstat(path.c_str(), &status) != 0) continue;
     visit(path, status);
-    if (S_ISDIR(status.st_mode)) std::ranges::move(EntriesOf(path), std::back_inserter(pending));
+    if (S_ISDIR(status.st_mode)) std::ranges::move(PathsIn(path), std::back_inserter(pending));
   }
 }
 
@@ -107,7 +98,7 @@ Result<std::vector<Surplus>> TakeStock(const StateDirectory& state, Time now) {
     item.tree = trees[id] = older == trees.end() ? id : older->second;
   }
   BindTrees(items);
-  for (const Path& cache : EntriesOf(state.path() / "caches")) {
+  for (const Path& cache : PathsIn(state.path() / "caches")) {
     items.push_back(Measure(Stock::kCache, cache));
     if (!live.empty()) items.back().hold = "a live run may be using it";
   }
@@ -133,7 +124,7 @@ Status RemoveForGood(const Path& path) {
 }
 
 void ForgetSessionsWithoutRuns(const StateDirectory& state) {
-  for (const Path& file : EntriesOf(state.path() / "sessions")) {
+  for (const Path& file : PathsIn(state.path() / "sessions")) {
     const Json session = ReadFile(file, std::size_t{64} << 20)
                              .and_then([](const std::string& text) { return ParseJson(text); })
                              .value_or(Json());
@@ -181,7 +172,7 @@ Status Prune(const StateDirectory& state, const std::vector<Surplus>& plan) {
     if (!moved) CORDON_TRY(RemoveForGood(item.directory));
   }
   ForgetSessionsWithoutRuns(state);
-  for (const Path& discarded : EntriesOf(trash)) CORDON_TRY(RemoveForGood(discarded));
+  for (const Path& discarded : PathsIn(trash)) CORDON_TRY(RemoveForGood(discarded));
   return {};
 }
 

@@ -1,7 +1,6 @@
 #include "totals.h"
 
-#include <charconv>
-
+#include "cordon/base/number.h"
 #include "cordon/journal/reader.h"
 #include "fields.h"
 #include "line.h"
@@ -11,10 +10,7 @@ namespace {
 
 template <typename Number>
 Number LeadingNumber(std::string_view line, std::string_view key) {
-  const std::string_view text = LeadingMember(line, key);
-  Number number = 0;
-  std::from_chars(text.begin(), text.end(), number);
-  return number;
+  return NumberAtStart<Number>(LeadingMember(line, key));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // The published forms of the policy's values. What is empty or usual is left out, except for the
 // fields that an engine is promised.
+#include "cordon/base/json_members.h"
 #include "cordon/base/text.h"
 #include "cordon/policy/decision.h"
 #include "cordon/policy/event.h"
@@ -18,10 +19,6 @@ void PutIfAny(Json& object, const char* key, const T& value) {
   if (!value.empty()) object[key] = value;
 }
 
-std::string TextAt(const Json& object, std::string_view key) {
-  return std::string(StringMember(object, key));
-}
-
 template <typename Enum>
 Result<Enum> EnumAt(const Json& object, std::string_view key) {
   const std::string_view name = StringMember(object, key);
@@ -29,14 +26,10 @@ Result<Enum> EnumAt(const Json& object, std::string_view key) {
   return Fail(R"(`{}` cannot be "{}")", key, Abbreviate(name, 40));
 }
 
-std::span<const Json> ItemsOf(const Json& list) {
-  if (!list.is_array()) return {};
-  return list.get_ref<const Json::array_t&>();
-}
-
 Result<std::vector<std::string>> TextsOf(const Json& list) {
   std::vector<std::string> texts;
-  for (const Json& item : ItemsOf(list)) {
+  if (!list.is_array()) return texts;
+  for (const Json& item : list) {
     if (!item.is_string()) return Fail("a list of text holds a value of type {}", item.type_name());
     texts.push_back(item);
   }
@@ -56,14 +49,14 @@ Json FactToJson(const PathFact& fact) {
 }
 
 Result<PathFact> FactFromJson(const Json& value) {
-  PathFact fact{.spelling = TextAt(value, "spelling"),
-                .normal = {.path = TextAt(value, "path"),
-                           .problem = TextAt(value, "problem"),
-                           .folds_case = Member(value, "folds_case") == true,
-                           .descriptor = Member(value, "descriptor") == true},
-                .alias = TextAt(value, "alias")};
+  PathFact fact{.spelling = TextOf(value, "spelling"),
+                .normal = {.path = TextOf(value, "path"),
+                           .problem = TextOf(value, "problem"),
+                           .folds_case = FlagOf(value, "folds_case"),
+                           .descriptor = FlagOf(value, "descriptor")},
+                .alias = TextOf(value, "alias")};
   fact.use = static_cast<shell::Use>(CORDON_TRY(EnumAt<UseName>(value, "use")));
-  if (value.contains("relative")) fact.normal.relative = TextAt(value, "relative");
+  if (value.contains("relative")) fact.normal.relative = TextOf(value, "relative");
   return fact;
 }
 
@@ -94,24 +87,24 @@ Json ToJson(const Event& event) {
 }
 
 Result<Event> EventFromJson(const Json& record) {
-  Event event{.harness = TextAt(record, "harness"),
-              .tool = TextAt(record, "tool"),
+  Event event{.harness = TextOf(record, "harness"),
+              .tool = TextOf(record, "tool"),
               .known_tool = Member(record, "known_tool") != false,
               .input = Member(record, "input"),
-              .call_id = TextAt(record, "call_id"),
-              .agent = TextAt(record, "agent"),
-              .fault = TextAt(record, "fault")};
+              .call_id = TextOf(record, "call_id"),
+              .agent = TextOf(record, "agent"),
+              .fault = TextOf(record, "fault")};
   event.kind = CORDON_TRY(EnumAt<Kind>(record, "kind"));
   event.action = CORDON_TRY(EnumAt<Action>(record, "action"));
   event.hosts = CORDON_TRY(TextsOf(Member(record, "hosts")));
   event.unknowns = CORDON_TRY(TextsOf(Member(record, "unknowns")));
-  for (const Json& fact : ItemsOf(Member(record, "path_facts"))) {
+  for (const Json& fact : ListOf(record, "path_facts")) {
     event.paths.push_back(CORDON_TRY(FactFromJson(fact)));
   }
-  for (const Json& words : ItemsOf(Member(record, "commands"))) {
+  for (const Json& words : ListOf(record, "commands")) {
     event.commands.emplace_back().words = CORDON_TRY(TextsOf(words));
   }
-  for (const Json& dynamic : ItemsOf(Member(record, "dynamic_commands"))) {
+  for (const Json& dynamic : ListOf(record, "dynamic_commands")) {
     const std::int64_t index = IntegerMember(dynamic, "index").value_or(-1);
     if (index < 0 || index >= std::ssize(event.commands)) {
       return Fail("`dynamic_commands` names a command that is not there");
@@ -133,10 +126,10 @@ Json ToJson(const Scope& scope) {
 }
 
 Result<Scope> ScopeFromJson(const Json& value) {
-  Scope scope{.root = TextAt(value, "root"),
-              .home = TextAt(value, "home"),
-              .contained = Member(value, "contained") == true,
-              .user_home = TextAt(value, "user_home")};
+  Scope scope{.root = TextOf(value, "root"),
+              .home = TextOf(value, "home"),
+              .contained = FlagOf(value, "contained"),
+              .user_home = TextOf(value, "user_home")};
   scope.flavor = CORDON_TRY(EnumAt<paths::Flavor>(value, "flavor"));
   scope.writable = CORDON_TRY(TextsOf(Member(value, "writable")));
   scope.protect = CORDON_TRY(TextsOf(Member(value, "protect")));
@@ -151,9 +144,9 @@ Json ToJson(const StateChange& change) {
 }
 
 Result<StateChange> StateChangeFromJson(const Json& value) {
-  StateChange change{.key = TextAt(value, "key"),
+  StateChange change{.key = TextOf(value, "key"),
                      .value = Member(value, "value"),
-                     .only_if_allowed = Member(value, "only_if_allowed") == true};
+                     .only_if_allowed = FlagOf(value, "only_if_allowed")};
   change.operation = CORDON_TRY(EnumAt<Operation>(value, "op"));
   if (change.key.empty()) return Fail("a change of state needs a `key`");
   if (change.operation == Operation::kIncrement && !change.value.is_number()) {
@@ -176,15 +169,15 @@ Json ToJson(const Opinion& opinion) {
 }
 
 Result<Opinion> OpinionFromJson(const Json& value) {
-  Opinion opinion{.rule = TextAt(value, "rule"),
-                  .reason = TextAt(value, "reason"),
-                  .source = TextAt(value, "source"),
-                  .remedy = TextAt(value, "remedy"),
-                  .failure = TextAt(value, "failure")};
+  Opinion opinion{.rule = TextOf(value, "rule"),
+                  .reason = TextOf(value, "reason"),
+                  .source = TextOf(value, "source"),
+                  .remedy = TextOf(value, "remedy"),
+                  .failure = TextOf(value, "failure")};
   opinion.verdict = CORDON_TRY(EnumAt<Verdict>(value, "verdict"));
   opinion.layer = CORDON_TRY(EnumAt<Layer>(value, "layer"));
   opinion.stop = CORDON_TRY(EnumAt<Stop>(value, "stop"));
-  for (const Json& change : ItemsOf(Member(value, "changes"))) {
+  for (const Json& change : ListOf(value, "changes")) {
     opinion.changes.push_back(CORDON_TRY(StateChangeFromJson(change)));
   }
   return opinion;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "cordon/base/directory.h"
 #include "cordon/base/text.h"
 #include "kernel.h"
 
@@ -102,12 +103,10 @@ Status HandDown(const Path& own, const std::vector<std::string>& controllers) {
 
 // Those of supervisors that were killed. The kernel removes none that holds a process.
 void RemoveAbandoned(const Path& own) {
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(own, error), end; entry != end;
-       entry.increment(error)) {
-    const std::string name = entry->path().filename();
+  for (const Path& entry : PathsIn(own)) {
+    const std::string name = entry.filename();
     const std::uint64_t maker = name.starts_with(kPrefix) ? NumberAfter(name, kPrefix) : 0;
-    if (maker != 0 && PidIsFree(maker)) ::rmdir(entry->path().c_str());
+    if (maker != 0 && PidIsFree(maker)) ::rmdir(entry.c_str());
   }
 }
 

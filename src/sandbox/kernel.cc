@@ -4,8 +4,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include <charconv>
-
+#include "cordon/base/number.h"
 #include "cordon/base/text.h"
 
 namespace cordon::sandbox {
@@ -50,10 +49,7 @@ Result<std::string> ReadSetting(int directory, const Path& path) {
 std::uint64_t NumberAfter(std::string_view text, std::string_view label) {
   const std::size_t at = text.find(label);
   if (at == std::string_view::npos) return 0;
-  const std::string_view rest = Trim(text.substr(at + label.size()));
-  std::uint64_t number = 0;
-  std::from_chars(rest.data(), rest.data() + rest.size(), number);
-  return number;
+  return NumberAtStart<std::uint64_t>(Trim(text.substr(at + label.size())));
 }
 
 Failure WithFix(Error error, std::string_view fix) {

@@ -1,13 +1,13 @@
 #include "launcher.h"
 
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <utility>
 
+#include "cordon/base/pidfd.h"
 #include "cordon/base/units.h"
 #include "identity.h"
 #include "memory_watch.h"
@@ -132,7 +132,7 @@ Status SpawnForCaller(const Plan& plan, Stdio stdio, const Layout& layout, Launc
 }  // namespace
 
 void KillInit(const Launched& launched) {
-  ::syscall(SYS_pidfd_send_signal, launched.pidfd.get(), SIGKILL, nullptr, 0);
+  SignalPidfd(launched.pidfd.get(), SIGKILL);
 }
 
 void ReapInit(const Launched& launched, int options) {

@@ -1,7 +1,6 @@
 #include "cordon/sandbox/sandbox.h"
 
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include <boost/asio/signal_set.hpp>
 #include <boost/process/v2/process_handle.hpp>
 
+#include "cordon/base/pidfd.h"
 #include "cordon/base/subprocess.h"
 #include "launcher.h"
 #include "protocol.h"
@@ -68,9 +68,7 @@ class Sandbox::Process {
   }
 
   // Until it is told to run the worker, the warden listens for nothing else.
-  void Kill() const {
-    ::syscall(SYS_pidfd_send_signal, pidfd(), started_ ? kill_signal() : SIGKILL, nullptr, 0);
-  }
+  void Kill() const { SignalPidfd(pidfd(), started_ ? kill_signal() : SIGKILL); }
 
   int kill_signal() const { return launched_.warden ? warden::kKillWorkerSignal : SIGKILL; }
 

@@ -3,7 +3,6 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -13,6 +12,7 @@
 #include "cordon/base/channel.h"
 #include "cordon/base/close_others.h"
 #include "cordon/base/log.h"
+#include "cordon/base/pidfd.h"
 #include "cordon/supervisor/finish.h"
 #include "notify.h"
 
@@ -34,7 +34,7 @@ void DetachKeeper() {
 // The sandbox's first process is the last of it to go.
 void AwaitDeath(int pidfd, int kill_signal) {
   if (pidfd < 0) return;
-  ::syscall(SYS_pidfd_send_signal, pidfd, kill_signal, nullptr, 0);
+  SignalPidfd(pidfd, kill_signal);
   pollfd gone{.fd = pidfd, .events = POLLIN};
   TEMP_FAILURE_RETRY(::poll(&gone, 1, -1));
 }
@@ -99,9 +99,7 @@ Result<Keeper> Keeper::Start(Charge charge) {
 }
 
 Result<Fd> Keeper::OpenPidfd() const {
-  Fd pidfd(static_cast<int>(::syscall(SYS_pidfd_open, pid_, 0)));
-  if (!pidfd) return FailErrno("cannot watch the keeper");
-  return pidfd;
+  return PidfdOf(pid_, "the keeper");
 }
 
 Status Keeper::Notify(const Json& ask) const {

@@ -1,9 +1,11 @@
 #include "notify.h"
 
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <tuple>
+
+#include "cordon/base/close_others.h"
 #include "cordon/base/log.h"
 #include "cordon/base/subprocess.h"
 #include "cordon/base/text.h"
@@ -14,7 +16,7 @@ namespace {
 
 [[noreturn]] void RunAndReport(const Result<Invocation>& command, std::string_view input) {
   // A slow command must not hold the run's locks, nor a pipe that someone reads to its end.
-  ::syscall(SYS_close_range, STDERR_FILENO + 1, ~0U, 0);
+  std::ignore = CloseOthers({});
   if (const Result<Fd> null = Open("/dev/null", O_RDWR)) {
     for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
       if (::isatty(stream) == 0) ::dup2(null->get(), stream);

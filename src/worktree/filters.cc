@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "cordon/base/names.h"
+#include "cordon/base/number.h"
 #include "cordon/worktree/task_worktree.h"
 #include "git.h"
 
@@ -23,9 +23,7 @@ Result<Environment> WithoutFilters(const Worktree& worktree, Environment environ
   }
 
   // After any settings that the user passes this way.
-  const std::string_view passed = Lookup(environment, "GIT_CONFIG_COUNT");
-  std::size_t count = 0;
-  std::from_chars(passed.begin(), passed.end(), count);
+  auto count = NumberAtStart<std::size_t>(Lookup(environment, "GIT_CONFIG_COUNT"));
   for (const std::string_view filter : filters) {
     // An empty command is none, and an empty boolean is false.
     for (const char* key : {"clean", "smudge", "process", "required"}) {

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "blueprint.h"
+#include "cordon/base/directory.h"
 #include "cordon/base/text.h"
 #include "cordon/worktree/view.h"
 #include "git.h"
@@ -44,9 +45,8 @@ Status CopyEntry(const Path& from, const Path& to) {
   std::error_code error;
   if (S_ISDIR(status.st_mode)) {
     CORDON_TRY(MakeDirectories(to));
-    for (std::filesystem::directory_iterator entry(from, error), end; entry != end;
-         entry.increment(error)) {
-      CORDON_TRY(CopyEntry(entry->path(), to / entry->path().filename()));
+    for (const Path& entry : PathsIn(from, error)) {
+      CORDON_TRY(CopyEntry(entry, to / entry.filename()));
     }
   } else {
     std::filesystem::copy(from, to, std::filesystem::copy_options::copy_symlinks, error);

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <ranges>
 
 #include "config.h"
+#include "cordon/base/number.h"
 #include "cordon/base/text.h"
 
 namespace cordon::worktree {
@@ -36,12 +36,6 @@ Status LinkObjectFile(Tree& view, const std::string& path, const Path& to) {
   CORDON_TRY(MakeDirectories(to.parent_path()));
   if (::link((view.path() / path).c_str(), to.c_str()) != 0) return FailErrno("cannot link {}", to);
   return {};
-}
-
-std::size_t DecimalOf(std::string_view digits) {
-  std::size_t value = 0;
-  std::from_chars(digits.begin(), digits.end(), value);
-  return value;
 }
 
 }  // namespace
@@ -196,7 +190,7 @@ Result<std::map<std::string, std::string>> Quarantine::ReadBlobs(const ObjectIds
     const std::string_view header = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(rest.size(), header.size() + 1));
     if (header.ends_with("missing")) continue;
-    const std::string& blob = blobs[id] = rest.substr(0, DecimalOf(header));
+    const std::string& blob = blobs[id] = rest.substr(0, NumberAtStart<std::size_t>(header));
     rest.remove_prefix(std::min(rest.size(), blob.size() + 1));
   }
   return blobs;

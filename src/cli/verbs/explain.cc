@@ -2,8 +2,7 @@
 
 #include <unistd.h>
 
-#include <charconv>
-
+#include "cordon/base/number.h"
 #include "cordon/journal/tree.h"
 #include "output.h"
 #include "reading.h"
@@ -13,9 +12,7 @@ namespace cordon::cli {
 namespace {
 
 Result<journal::Seq> ParseSeq(std::string_view text) {
-  journal::Seq seq = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), seq);
-  if (error == std::errc() && end == text.end()) return seq;
+  if (const auto seq = ParseNumber<journal::Seq>(text)) return *seq;
   return Fail("\"{}\" is not a record's number, as in the first column of `cordon log`", text);
 }
 

@@ -2,11 +2,11 @@
 
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 
+#include "cordon/base/pidfd.h"
 #include "cordon/base/units.h"
 #include "descriptors.h"
 #include "identity.h"
@@ -244,8 +244,7 @@ Status Fork(const Plan& plan, Launched& launched) {
   if (pid < 0) return FailErrno("cannot start the warden");
   if (pid == 0) Warden(plan, launched, theirs.get()).Live();
   launched.pid = pid;
-  launched.pidfd.Reset(static_cast<int>(::syscall(SYS_pidfd_open, pid, 0)));
-  if (!launched.pidfd) return FailErrno("cannot watch the warden");
+  launched.pidfd = CORDON_TRY(PidfdOf(pid, "the warden"));
   launched.channel = std::move(ours);
   launched.streams->ReleaseHanded();
   return {};
