@@ -82,6 +82,12 @@ Status Arguments::Parse() {
   } catch (const CLI::CallForHelp&) {
     Print(app_->help());
     std::exit(0);
+  } catch (const CLI::ExtrasError&) {
+    // The library's own message lists them backwards.
+    const bool takes_rest = !app_->get_footer().empty();
+    return Fail("\"{}\" was not expected{}; see `{} --help`", app_->remaining().front(),
+                takes_rest ? ": a command's or harness's own words go after `--`" : "",
+                app_->get_name());
   } catch (const CLI::ParseError& error) {
     return Fail("{}; see `{} --help`", error.what(), app_->get_name());
   }

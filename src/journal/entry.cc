@@ -17,6 +17,11 @@ std::string Operand(const Json& record) {
       return TextOf(input, key);
     }
   }
+  if (StringMember(record, "kind") == "git") {
+    for (const std::string_view key : {"ref", "path"}) {
+      if (Member(input, key).is_string()) return TextOf(input, key);
+    }
+  }
   const policy::Event event = policy::EventFromJson(record).value_or(policy::Event());
   std::vector<std::string> parts = event.hosts;
   for (const shell::Command& command : event.commands) parts.push_back(Join(command.words, " "));
@@ -130,7 +135,8 @@ Entry EntryOf(const Json& record) {
 
 std::string Subject(const Json& record) {
   const std::string kind = TextOf(record, "kind");
-  const std::string name = Clauses({kind == "tool_call" ? "" : kind, TextOf(record, "tool")}, " ");
+  const std::string name =
+      Clauses({kind == "tool_call" || kind == "git" ? "" : kind, TextOf(record, "tool")}, " ");
   return Abbreviate(Clauses({name, Operand(record)}, ": "), kGlanceSize);
 }
 

@@ -159,7 +159,8 @@ Facts RescueFacts(const Json& landed) {
   for (const Json& kept : ListOf(landed, "kept")) {
     const std::string ref = TextOf(kept, "ref");
     facts.Add("Kept", Clauses({ref, TextOf(kept, "why")}, ": "));
-    facts.Add("Remedy", TextOf(kept, "remedy"));
+    // That command overwrites the worker's changes, so it must not read as advice.
+    facts.Add(ref.ends_with("/before") ? "To undo the run" : "Remedy", TextOf(kept, "remedy"));
   }
   for (const Json& file : ListOf(landed, "set_aside")) {
     facts.Add("Set aside", Clauses({TextOf(file, "path"), TextOf(file, "why")}, ": "));

@@ -130,7 +130,8 @@ Json ResultJson(const RunDigest& digest) {
   Json result = digest.ended;
   result["answer"] = digest.answer;
   result["branch"] = TextOf(digest.landed.is_null() ? digest.started : digest.landed, "branch");
-  result["changed_files"] = ListOf(digest.landed, "changed_files");
+  for (const char* list : {"changed_files", "kept", "set_aside"})
+    result[list] = ListOf(digest.landed, list);
   return result;
 }
 

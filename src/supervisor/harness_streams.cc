@@ -1,7 +1,9 @@
 #include "harness_streams.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "cordon/base/log.h"
@@ -12,6 +14,15 @@ namespace {
 
 constexpr std::size_t kDiagnosticsKept = 2048;
 
+// Some harnesses echo the prompt, and Node drops at exit what a full pipe made it queue. A pipe is
+// widened only for a long prompt, since all of a user's pipes share one quota.
+void MakeRoomForEcho(const Pipe& output, std::string_view input) {
+  constexpr std::size_t kUsualSize = 64 << 10;
+  constexpr std::size_t kLargestSize = 1 << 20;
+  if (input.size() < kUsualSize / 4) return;
+  ::fcntl(output.read.get(), F_SETPIPE_SZ, std::min(kUsualSize + 2 * input.size(), kLargestSize));
+}
+
 }  // namespace
 
 Result<std::unique_ptr<HarnessStreams>> HarnessStreams::Open(boost::asio::io_context& io,
@@ -19,6 +30,7 @@ Result<std::unique_ptr<HarnessStreams>> HarnessStreams::Open(boost::asio::io_con
                                                              std::string_view input) {
   Fd input_file = CORDON_TRY(MemoryFile(input));
   Pipe out = CORDON_TRY(MakePipe());
+  MakeRoomForEcho(out, input);
   Pipe err = CORDON_TRY(MakePipe());
   return std::make_unique<HarnessStreams>(io, harness, std::move(input_file), std::move(out),
                                           std::move(err));

@@ -36,6 +36,9 @@ void AnnounceRun(const supervisor::RunPlan& plan) {
             plan.launch->version, plan.view.worktree.root, FormatDuration(*limits.time),
             caps.empty() ? "no spend cap" : Join(caps, ", "),
             limits.memory ? "memory cap " + FormatSize(*limits.memory) : "no memory cap");
+  if (const std::string& key = plan.profile.harness.key_inside; !key.empty()) {
+    log::Warning("the worker can read {}, and its spend is not metered", key);
+  }
   if (const std::optional<journal::Inheritance>& parent = plan.resumed_from) {
     log::Info("it continues run {}, after a spend of ${:.4g}{}", parent->run, parent->spend_usd,
               limits.spend_usd ? " that has been taken off the cap" : "");
