@@ -115,7 +115,7 @@ TEST_F(OnLandlock, TheHostsTemporaryFilesAndTerminalsAreNotShared) {
   EXPECT_TRUE(OnlyOutside("echo x >" + (scratch / "new").native()));
   const Background terminal(
       {.argv = {"python3", "-Suc",
-                "import os; print(os.ttyname(os.openpty()[1])); os.read(3, 9); os.read(3, 9)"},
+                "import os, signal; print(os.ttyname(os.openpty()[1])); signal.pause()"},
        .environment = environment});
   ASSERT_TRUE(terminal.AwaitOutput("\n"));
   EXPECT_TRUE(OnlyOutside(": <" + terminal.out()));
