@@ -128,8 +128,8 @@ Status JobClone::PushRecord(const Stamp& stamp, const Path& journal) {
 
 Status JobClone::PushOtherWork(const std::string& run, bool swept) const {
   // Forced, over what an earlier run of the task left before its record was deleted.
-  const Status commits = Push({"+refs/heads/*:" + Ref("/heads/*"),
-                               fmt::format("+refs/cordon/{}/*:{}", run, Ref("/kept/*"))});
+  Status commits = Push({"+refs/heads/*:" + Ref("/heads/*"),
+                         fmt::format("+refs/cordon/{}/*:{}", run, Ref("/kept/*"))});
   if (const auto leftovers = swept ? CORDON_TRY(CommitLeftovers()) : std::nullopt) {
     CORDON_TRY(Push({fmt::format("+{}:{}", *leftovers, Ref("/uncommitted"))}));
   }

@@ -68,7 +68,7 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
   }
   state.Retire(live);
   const bool eventful = IsEventful(ending, sealed, landing.landed);
-  const Conclusion conclusion{std::move(ending), eventful};
+  Conclusion conclusion{std::move(ending), eventful};
   if (announce) announce(conclusion);
   worktree::RemoveDiscarded(live.run);
   return conclusion;

@@ -68,7 +68,7 @@ TEST(JsonText, RefusesWhatServersCouldReadInTwoWays) {
 TEST(JsonText, AgreesWithAnotherLibraryWhereverAnEscapeFalls) {
   const std::vector<std::string> pieces = {"a",  "plain text", " ",    "\"", "\\", "/",
                                            "\n", "\x01",       "\x7f", "é",  "€",  "😀"};
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable
   for (int round = 0; round < 400; ++round) {
     std::string content;
     const std::size_t size = round % 20 == 0 ? 4000 + round : round % 40;

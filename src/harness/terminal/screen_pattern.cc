@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <ranges>
 #include <vector>
 
 #include <fmt/format.h>
@@ -27,8 +28,8 @@ std::optional<std::string> Before(std::string_view shown, std::string_view subje
   const std::string words = Unboxed(subject);
   std::string_view rest = words;
   const std::vector<std::string_view> lines = Split(shown, '\n');
-  for (auto line = lines.rbegin(); line != lines.rend(); ++line) {
-    const std::string piece = Unboxed(*line);
+  for (const std::string_view line : std::views::reverse(lines)) {
+    const std::string piece = Unboxed(line);
     if (!rest.ends_with(piece)) return std::nullopt;
     rest = Trim(rest.substr(0, rest.size() - piece.size()));
   }

@@ -40,8 +40,9 @@ constexpr Word BytesBelow(Word word, unsigned char limit) {
     if (end - in >= std::ptrdiff_t{sizeof word}) [[likely]] {
       std::memcpy(&word, in, sizeof word);
     } else {
-      for (const char* last = end; last != in;)
+      for (const char* last = end; last != in;) {
         word = word << 8 | static_cast<std::uint8_t>(*--last);
+      }
     }
     std::memcpy(out, &word, sizeof word);
     const Word stops = BytesBelow(word, ' ') | BytesBelow(word ^ EachByte('"'), 1) |

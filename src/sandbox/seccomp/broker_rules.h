@@ -46,7 +46,7 @@ inline void AddBrokeredFileRules(Program& program, bool lookups) {
   // The number of each is its direction, size, family and a serial.
   constexpr std::uint32_t kKind = 0xc000ff00;
   constexpr std::uint32_t kUnknown = SCMP_ACT_ERRNO(ENOTTY);
-  for (const std::uint32_t family : {'f', 'v', 'r'}) {
+  for (const std::uint32_t family : {U'f', U'v', U'r'}) {
     program.Add(kUnknown, "ioctl", {Masked(1, kKind, _IOC(_IOC_WRITE, family, 0, 0))});
   }
   // XFS and F2FS; FS_IOC_SET_ENCRYPTION_POLICY and EXT4_IOC_MIGRATE, whose directions mislead.

@@ -38,7 +38,8 @@ std::optional<Endpoint> ParseEndpoint(int family, std::string_view bytes) {
   const bool is_v4 = family == AF_INET;
   const std::size_t least = is_v4 ? sizeof v4 : offsetof(sockaddr_in6, sin6_scope_id);
   char text[INET6_ADDRSTRLEN];
-  if ((!is_v4 && family != AF_INET6) || v4.sin_family != family || bytes.size() < least ||
+  if ((!is_v4 && family != AF_INET6) || std::cmp_not_equal(v4.sin_family, family) ||
+      bytes.size() < least ||
       ::inet_ntop(family, is_v4 ? static_cast<const void*>(&v4.sin_addr) : &v6.sin6_addr, text,
                   sizeof text) == nullptr) {
     return std::nullopt;

@@ -30,7 +30,7 @@ Result<Reply> ChangeOwner(const Call& call, int first, const char* name) {
   // A set-group-ID program could lend another of the user's groups to whoever runs it.
   const auto group = static_cast<gid_t>(call.integer(first + 1));
   struct stat status{};
-  if (group != static_cast<gid_t>(-1) && group != ::getegid() &&
+  if (call.integer(first + 1) != -1 && group != ::getegid() &&
       (::stat(name, &status) != 0 || group != status.st_gid)) {
     return Errno(EPERM);
   }

@@ -57,7 +57,8 @@ class RuleMaker {
   // Around a hole, each entry gets a rule of its own.
   Status GrantReading(int file, const Path& path) {
     const bool directory = S_ISDIR(CORDON_TRY(StatusOf(file)).st_mode);
-    if (std::ranges::none_of(holes_, [&](const Path& hole) { return IsWithin(hole, path); })) {
+    if (std::ranges::none_of(holes_,
+                             [&](const Path& one) { return IsWithin(one, /*ancestor=*/path); })) {
       return Grant(file, directory ? kReadTree : kRunFile);
     }
     if (!directory || std::ranges::count(holes_, path) != 0) return {};

@@ -149,10 +149,10 @@ TEST_F(OnLandlock, TheWorkersGroupDiesWithTheWardenAndTheSupervisorTogether) {
 }
 
 TEST_F(OnLandlock, WhatHasLeftTheGroupDiesBeforeTheRunIsClosed) {
-  Background run(CordonCommand(
-      {"exec", "--", "sh", "-c",
-       "exec 9>lock; flock 9; setsid bash -c \"ulimit -x 5; prlimit --locks=5 --pid \\$\\$; "
-       "echo $PPID; while :; do :; done\" & wait"}));
+  const std::string script = R"(exec 9>lock; flock 9
+      setsid bash -c "ulimit -x 5; prlimit --locks=5 --pid \$\$; echo $PPID; while :; do :; done" &
+      wait)";
+  Background run(CordonCommand({"exec", "--", "sh", "-c", script}));
   ASSERT_TRUE(run.AwaitOutput("\n"));
   run.Signal(SIGSTOP);
   ::kill(std::stoi(run.out()), SIGKILL);
