@@ -4,7 +4,7 @@ verbs() {
   local verb
   sample "an empty program" 5 true
   for verb in "log $run" "log --json $run" "explain $run" "report $run" "verify $run" "replay $run" \
-    runs asks "prune --dry-run" "check --base main" "exec -- true" "profile list" "profile show claude" \
+    runs asks "prune --older-than 1d --dry-run" "check --base main" "exec -- true" "profile list" "profile show claude" \
     "path --flavor posix --root /a /a/b" doctor; do
     sample "${verb% "$run"}" 2 "$cordon $verb"
   done
