@@ -37,6 +37,7 @@ constexpr Word BytesBelow(Word word, unsigned char limit) {
                                                   Word also) {
   while (true) {
     Word word = 0;  // whose padding ends the last run
+    // NOLINTNEXTLINE(readability-inconsistent-ifelse-braces): the attribute hides them from it
     if (end - in >= std::ptrdiff_t{sizeof word}) [[likely]] {
       std::memcpy(&word, in, sizeof word);
     } else {

@@ -55,18 +55,17 @@ class RuleMaker {
   }
 
   // Around a hole, each entry gets a rule of its own.
-  Status GrantReading(int file, const Path& path) {
+  Status GrantReading(int file, const Path& place) {
     const bool directory = S_ISDIR(CORDON_TRY(StatusOf(file)).st_mode);
-    if (std::ranges::none_of(holes_,
-                             [&](const Path& one) { return IsWithin(one, /*ancestor=*/path); })) {
+    if (std::ranges::none_of(holes_, [&](const Path& hole) { return IsWithin(hole, place); })) {
       return Grant(file, directory ? kReadTree : kRunFile);
     }
-    if (!directory || std::ranges::count(holes_, path) != 0) return {};
+    if (!directory || std::ranges::count(holes_, place) != 0) return {};
     CORDON_TRY(Grant(file, rights::kList));
-    for (const host::Entry& entry : host::List(path)) {
+    for (const host::Entry& entry : host::List(place)) {
       if (entry.type == DT_LNK) continue;
       const Result<Fd> below = OpenBeneath(file, entry.name, O_PATH);
-      if (below) CORDON_TRY(GrantReading(below->get(), path / entry.name));
+      if (below) CORDON_TRY(GrantReading(below->get(), place / entry.name));
     }
     return {};
   }
