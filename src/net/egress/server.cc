@@ -6,6 +6,7 @@
 
 #include <boost/asio/ip/udp.hpp>
 
+#include "accept.h"
 #include "cordon/net/egress.h"
 #include "cordon/sandbox/sandbox.h"
 #include "egress/dns.h"
@@ -111,18 +112,11 @@ class Egress::Server {
   static Async<void> Admit(Self self, asio::ip::tcp::acceptor acceptor, Door door,
                            std::optional<HostPort> place) {
     while (true) {
-      auto [error, socket] = co_await acceptor.async_accept(kAwait);
-      if (error == asio::error::operation_aborted) co_return;
-      if (error) {
-        // Short of descriptors, most likely.
-        asio::steady_timer pause(self->io_, std::chrono::milliseconds(100));
-        co_await pause.async_wait(kAwait);
-        continue;
-      }
-      if (!sandbox::ComesFromWorker(acceptor.native_handle(), socket.native_handle())) continue;
+      auto socket = co_await AcceptWorker(acceptor);
+      if (!socket) co_return;
       if (self->passages_ >= kMaxPassages) co_await self->vacancy_.async_wait(kAwait);
       ++self->passages_;
-      Spawn(self->io_, Serve(self, std::move(socket), door, place));
+      Spawn(self->io_, Serve(self, std::move(*socket), door, place));
     }
   }
 

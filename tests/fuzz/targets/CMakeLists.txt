@@ -20,7 +20,7 @@ cordon_parsers_of(worktree config_*.cc index.cc refs.cc tree.cc)
 cordon_parsers_of(net beast.cc boost_json.cc outbound/url.cc
   egress/address_class.cc egress/allow_list.cc egress/dns.cc egress/inspector.cc egress/tls_hello.cc
   gateway/budget.cc gateway/draft.cc gateway/estimator.cc gateway/event_stream.cc gateway/formats/*.cc
-  gateway/json_text.cc gateway/ledger.cc gateway/node.cc gateway/*prices.cc gateway/redactor.cc
+  gateway/json_*.cc gateway/ledger.cc gateway/node.cc gateway/*prices.cc gateway/redactor.cc
   gateway/reply.cc gateway/routes.cc gateway/shared_account.cc gateway/transcript.cc)
 
 add_library(cordon_fuzz_targets STATIC calls.cc git.cc model.cc network.cc records.cc targets.cc)
