@@ -12,6 +12,11 @@
 namespace cordon::test {
 namespace {
 
+net::SharedSpend SpendOf(const net::SharedBudget& budget) {
+  const net::SharedAccount onlooker(budget, Must(net::OpenSharedLedger(budget)));
+  return Must(onlooker.Survey(std::chrono::system_clock::now()));
+}
+
 class SharedBudgets : public testing::Test {
  protected:
   static net::SharedAccount AccountIn(const net::SharedBudget& budget) {
@@ -27,7 +32,7 @@ class SharedBudgets : public testing::Test {
   static bool MustWait(const tl::expected<net::Reservation, net::Shortfall>& outcome) {
     return !outcome && !outcome.error().exhausted && !outcome.error().failure;
   }
-  net::SharedSpend Spent() const { return Must(net::ReadSharedSpend(pot)); }
+  net::SharedSpend Spent() const { return SpendOf(pot); }
 
   TempDirectory state;
   net::SharedBudget pot{.name = "the pot", .ledger = state / "budgets/pot", .usd = 1};
@@ -70,11 +75,11 @@ TEST_F(GatewayTest, ARequestThatTheRunsEndKeepsFromBeingSentCostsASharedBudgetNo
   Peer worker = rig->Connect();
   worker.Post("/v1/messages", R"({"model": "m", "max_tokens": 100})");
   ASSERT_TRUE(Eventually([&] { return !rig->told().decisions.empty(); }));
-  EXPECT_GT(Must(net::ReadSharedSpend(pot)).reserved_usd, 0);
+  EXPECT_GT(SpendOf(pot).reserved_usd, 0);
   rig->With([](net::Gateway& running) { running.Close(); });
   rig.reset();
-  EXPECT_EQ(Must(net::ReadSharedSpend(pot)).charged_usd, 0);
-  EXPECT_EQ(Must(net::ReadSharedSpend(pot)).reserved_usd, 0);
+  EXPECT_EQ(SpendOf(pot).charged_usd, 0);
+  EXPECT_EQ(SpendOf(pot).reserved_usd, 0);
 }
 
 TEST_F(SharedBudgets, WhatADeadRunHadReservedIsChargedOnceAndItsSeatIsUsedAgain) {

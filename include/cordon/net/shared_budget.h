@@ -19,14 +19,4 @@ struct SharedBudget {
   std::string setting;
 };
 
-struct SharedSpend {
-  // With what dead runs left reserved.
-  double charged_usd = 0;
-  // For requests in flight.
-  double reserved_usd = 0;
-};
-
-// Waits for nobody. A ledger that does not exist has nothing in it.
-Result<SharedSpend> ReadSharedSpend(const SharedBudget& budget);
-
 }  // namespace cordon::net

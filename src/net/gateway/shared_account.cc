@@ -78,30 +78,6 @@ Result<std::vector<Entry>> ReadEntries(const SharedBudget& budget, int ledger) {
               budget.ledger);
 }
 
-Result<SharedSpend> SurveyLedger(const SharedBudget& budget, int ledger,
-                                 std::optional<std::size_t> own_seat, Time now) {
-  const std::vector<Entry> entries = CORDON_TRY(ReadEntries(budget, ledger));
-  SharedSpend spend;
-  for (std::size_t seat = 0; seat < entries.size(); ++seat) {
-    const Entry& entry = entries[seat];
-    if (entry.day >= DayOf(budget, now)) spend.charged_usd += entry.charged;
-    if (entry.reserved == 0) continue;
-
-    bool open = seat == own_seat || CORDON_TRY(IsSeatHeld(budget, ledger, seat));
-    if (!open) {
-      // Its run may have settled and left since the entries were read.
-      Entry again;
-      open = ::pread(ledger, &again, sizeof again, OffsetOf(seat)) < 0 || again != entry;
-    }
-    if (open) {
-      spend.reserved_usd += entry.reserved;
-    } else {
-      spend.charged_usd += LeftBehind(entry, DayOf(budget, now));
-    }
-  }
-  return spend;
-}
-
 }  // namespace
 
 Result<Fd> OpenSharedLedger(const SharedBudget& budget) {
@@ -115,15 +91,28 @@ Result<Fd> OpenSharedLedger(const SharedBudget& budget) {
   return ledger;
 }
 
-Result<SharedSpend> ReadSharedSpend(const SharedBudget& budget) {
-  const Result<Fd> ledger = Open(budget.ledger, O_RDONLY);
-  if (!ledger && ledger.error().code == ENOENT) return SharedSpend();
-  if (!ledger) return Failure(ledger.error());
-  return SurveyLedger(budget, ledger->get(), std::nullopt, std::chrono::system_clock::now());
-}
-
 Result<SharedSpend> SharedAccount::Survey(Time now) const {
-  return SurveyLedger(budget_, ledger_.get(), seat_, now);
+  const int ledger = ledger_.get();
+  const std::vector<Entry> entries = CORDON_TRY(ReadEntries(budget_, ledger));
+  SharedSpend spend;
+  for (std::size_t seat = 0; seat < entries.size(); ++seat) {
+    const Entry& entry = entries[seat];
+    if (entry.day >= DayOf(budget_, now)) spend.charged_usd += entry.charged;
+    if (entry.reserved == 0) continue;
+
+    bool open = seat == seat_ || CORDON_TRY(IsSeatHeld(budget_, ledger, seat));
+    if (!open) {
+      // Its run may have settled and left since the entries were read.
+      Entry again;
+      open = ::pread(ledger, &again, sizeof again, OffsetOf(seat)) < 0 || again != entry;
+    }
+    if (open) {
+      spend.reserved_usd += entry.reserved;
+    } else {
+      spend.charged_usd += LeftBehind(entry, DayOf(budget_, now));
+    }
+  }
+  return spend;
 }
 
 Status SharedAccount::Post(double charge, double reserved, Time now) {

@@ -10,6 +10,13 @@
 
 namespace cordon::net {
 
+struct SharedSpend {
+  // With what dead runs left reserved.
+  double charged_usd = 0;
+  // For requests in flight.
+  double reserved_usd = 0;
+};
+
 // Makes the ledger if there is none, and refuses one that is damaged.
 Result<Fd> OpenSharedLedger(const SharedBudget& budget);
 
