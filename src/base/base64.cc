@@ -6,6 +6,14 @@
 
 namespace cordon {
 
+std::string EncodeBase64(std::string_view bytes) {
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
+  return text;
+}
+
 std::optional<std::string> DecodeBase64(std::string_view text) {
   if (text.size() > INT_MAX) return std::nullopt;
   std::string bytes(text.size(), '\0');

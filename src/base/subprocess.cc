@@ -3,7 +3,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <limits>
 #include <utility>
 
@@ -12,6 +11,8 @@
 #include <boost/process/v2/process.hpp>
 #include <boost/process/v2/start_dir.hpp>
 #include <boost/process/v2/stdio.hpp>
+
+#include "cordon/base/signals.h"
 
 namespace cordon {
 namespace {
@@ -28,11 +29,7 @@ struct ChildSetup {
 
   template <typename... Unused>
   bp::error_code on_exec_setup(Unused&&...) const {
-    // Ignored and blocked signals survive exec, and Cordon ignores or blocks several.
-    sigset_t none;
-    ::sigemptyset(&none);
-    ::sigprocmask(SIG_SETMASK, &none, nullptr);
-    for (const int number : {SIGPIPE, SIGXFSZ, SIGHUP, SIGINT, SIGTERM}) ::signal(number, SIG_DFL);
+    RestoreSignals();
     if (!before_exec || before_exec()) return {};
     // The launcher reports errno and not what is returned, and takes 0 for success.
     if (errno == 0) errno = EPERM;

@@ -1,60 +1,37 @@
 #include "cordon/base/untrusted.h"
 
-#include <algorithm>
-#include <deque>
 #include <optional>
 #include <utility>
 
+#include "cordon/base/links.h"
 #include "cordon/base/text.h"
 
 namespace cordon {
 namespace {
 
-constexpr std::size_t kMaxLinks = 40;  // the kernel's limit
 constexpr std::string_view kSystemPath = "/usr/bin:/usr/local/bin:/bin";
 
 std::string ExpandHome(const std::string& word, const Environment& environment) {
   return word.starts_with("~/") ? std::string(Lookup(environment, "HOME")) + word.substr(1) : word;
 }
 
-struct Route {
-  std::vector<Path> steps;  // every name that is looked up, as a real path
-  std::vector<Path> links;
-  Path end;
-};
-
-// Unlike realpath, this also shows the links in the middle of a chain.
-Route RouteTo(const Path& path) {
-  Route route;
-  for (std::deque<Path> pending(path.begin(), path.end()); !pending.empty();) {
-    const Path name = std::move(pending.front());
-    pending.pop_front();
-    if (name.empty() || name == ".") continue;
-    const Path step = name == ".." ? route.end.parent_path() : route.end / name;
-    route.steps.push_back(step);
-    std::error_code no_link;
-    const Path destination = std::filesystem::read_symlink(step, no_link);
-    if (no_link || route.links.size() == kMaxLinks) {
-      route.end = step;
-    } else {
-      route.links.push_back(step);
-      pending.insert(pending.begin(), destination.begin(), destination.end());
-    }
-  }
-  return route;
-}
-
 class Distrust {
  public:
   explicit Distrust(std::span<const Path> places) {
-    for (const Path& place : places) places_.push_back(RouteTo(place).end);
+    for (const Path& place : places) {
+      if (place.is_absolute())
+        places_.emplace_back(FollowLinks(place.native(), DestinationOf).path);
+    }
   }
 
   bool Covers(const Path& path) const {
-    return path.is_absolute() && std::ranges::any_of(RouteTo(path).steps, [&](const Path& step) {
-             return std::ranges::any_of(places_,
-                                        [&](const Path& place) { return IsWithin(step, place); });
-           });
+    if (!path.is_absolute()) return false;
+    bool covered = false;
+    FollowLinks(path.native(), [&](const Path& step) {
+      for (const Path& place : places_) covered = covered || IsWithin(step, place);
+      return DestinationOf(step);
+    });
+    return covered;
   }
 
   std::optional<Path> Find(std::string_view name, std::string_view search) const {
@@ -103,7 +80,13 @@ std::vector<Path> UntrustedPlaces(const Path& worktree, std::span<const Path> re
 }
 
 std::vector<Path> LinksOnTheWay(const Path& path) {
-  return RouteTo(path).links;
+  std::vector<Path> links;
+  FollowLinks(path.native(), [&](const Path& step) {
+    std::string destination = DestinationOf(step);
+    if (!destination.empty()) links.push_back(step);
+    return destination;
+  });
+  return links;
 }
 
 bool IsUntrusted(const Path& path, std::span<const Path> places) {

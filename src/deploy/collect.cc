@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <map>
 
+#include "cordon/base/json_members.h"
 #include "cordon/base/units.h"
 #include "cordon/deploy/job.h"
 #include "cordon/journal/reader.h"
@@ -18,7 +19,7 @@ Result<Fd> ExtractJournal(const GitIn& git, const std::string& commit, const Sta
   if (std::stoull(CORDON_TRY(git.Run({"cat-file", "-s", blob}))) > kMaxJournalBytes) {
     return Fail("its journal is larger than {}", FormatSize(kMaxJournalBytes));
   }
-  const ScratchDirectory scratch = CORDON_TRY(ScratchDirectory::Make(git.environment));
+  const ScratchDirectory scratch = CORDON_TRY(MakeScratch(git.environment));
   const Path path = scratch.path() / kJournalEntry;
   const Fd file = CORDON_TRY(Open(path, O_WRONLY | O_CREAT, 0600));
   CORDON_TRY(git.Run({"cat-file", "blob", blob}, {}, file.get()));
@@ -41,9 +42,7 @@ Status ImportRecord(const GitIn& git, const std::string& commit, std::string_vie
     const auto runs = CORDON_TRY(journal::Import(state, file.get(), journal::TrustNamedKey()));
     const Json ended = CORDON_TRY(journal::DigestRun(runs.front().journal())).ended;
     if (stamp.state != Stamp::kUnpushed) collected.state = StringMember(ended, "outcome");
-    if (const Json& spend = Member(ended, "spend_usd"); spend.is_number()) {
-      collected.spend_usd = spend;
-    }
+    collected.spend_usd = NumberOf(ended, "spend_usd");
   }
   if (!work.empty() && work != stamp.work) collected.state = "changed";
   return {};

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cordon/base/links.h"
 #include "cordon/base/subprocess.h"
 #include "cordon/base/text.h"
 #include "cordon/base/untrusted.h"
@@ -34,10 +35,7 @@ Environment AnonymousGit(Environment environment) {
 }
 
 Result<GitIn> UsersGit(const Path& directory, const Environment& environment) {
-  std::error_code error;
-  const Path resolved = std::filesystem::canonical(directory, error);
-  if (error) return FailCode(error.value(), fmt::format("cannot find {}", directory));
-  const worktree::Worktree tree = CORDON_TRY(worktree::Discover(resolved));
+  const worktree::Worktree tree = CORDON_TRY(worktree::Discover(CORDON_TRY(Canonical(directory))));
   if (!tree.repository) return Fail("{} is not in a git repository", tree.root);
   std::vector<Path> untrusted =
       UntrustedPlaces(tree.root, worktree::Relatives(tree), {}, environment);

@@ -1,12 +1,12 @@
 #include "cordon/deploy/job.h"
 
-#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <csignal>
 #include <utility>
 
+#include "cordon/base/lock.h"
 #include "cordon/base/log.h"
 #include "cordon/supervisor/run.h"
 #include "job_clone.h"
@@ -91,9 +91,7 @@ Status SuperviseInChild(const supervisor::RunPlan& plan, const sigset_t& held) {
     if (number == SIGTERM || number == SIGINT) ::kill(child, number);
   }
   // The keeper outlives a supervisor that was killed, and holds this lock until it is done.
-  if (const Result<Fd> journal = Open(plan.run.journal(), O_RDONLY)) {
-    TEMP_FAILURE_RETRY(::flock(journal->get(), LOCK_SH));
-  }
+  std::ignore = OpenLocked(plan.run.journal(), O_RDONLY, LOCK_SH);
   return supervisor::FinishAbandonedRuns(plan.state, plan.request.environment);
 }
 

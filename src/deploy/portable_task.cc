@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "cordon/profile/format.h"
+#include "cordon/profile/shipped.h"
 
 namespace cordon::deploy {
 namespace {
@@ -17,10 +18,6 @@ double OwnCap(const CappedTask* capped) {
 
 Failure AtTask(const profile::BatchTask& task, const Error& error) {
   return Fail("{}: the task {}: {}", task.place, task.name, error.message);
-}
-
-bool IsShipped(const profile::Source& source) {
-  return source.path.starts_with(profile::kShippedPrefix);
 }
 
 // The operator's files may extend others anywhere on this machine, so what they come to is sent.
@@ -44,7 +41,7 @@ Result<Json> PortableProfile(const CappedTask& capped) {
         "the Secret of keys, and name its variable in the profile");
   }
   Json layer = Json::object();
-  if (std::ranges::all_of(profile.sources, IsShipped)) {
+  if (std::ranges::all_of(profile.sources, profile::IsShipped, &profile::Source::path)) {
     layer["extends"] = capped.selection.names;
     if (capped.selection.overrides.is_object()) layer.update(capped.selection.overrides);
     return layer;

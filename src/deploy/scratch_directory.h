@@ -1,26 +1,16 @@
 #pragma once
 
-#include <utility>
-
+#include "cordon/base/directory.h"
 #include "cordon/base/environment.h"
-#include "cordon/base/file.h"
 
 namespace cordon::deploy {
 
-// A private directory in $TMPDIR, which goes with this object.
-class ScratchDirectory {
- public:
-  static Result<ScratchDirectory> Make(const Environment& environment);
-
-  ScratchDirectory(ScratchDirectory&& other) noexcept : path_(std::exchange(other.path_, {})) {}
-  ~ScratchDirectory();
-
-  const Path& path() const { return path_; }
-
- private:
-  explicit ScratchDirectory(Path path) : path_(std::move(path)) {}
-
-  Path path_;
-};
+inline Result<ScratchDirectory> MakeScratch(const Environment& environment) {
+  const std::string_view named = Lookup(environment, "TMPDIR");
+  Result<ScratchDirectory> made =
+      ScratchDirectory::In(named.starts_with('/') ? named : "/tmp", "cordon");
+  if (!made) made.error().message.insert(0, "TMPDIR must name a writable directory; ");
+  return made;
+}
 
 }  // namespace cordon::deploy

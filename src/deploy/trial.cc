@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cordon/base/json_members.h"
 #include "cordon/base/subprocess.h"
 #include "cordon/base/text.h"
 #include "cordon/journal/reader.h"
@@ -25,11 +26,10 @@ std::string WithinScratch(std::string_view message, const Path& root) {
 }
 
 journal::Control ControlIn(const Json& record) {
-  return {std::string(StringMember(record, "name")),
+  return {TextOf(record, "name"),
           FromName<journal::ControlState>(StringMember(record, "state"))
               .value_or(journal::ControlState::kFailed),
-          std::string(StringMember(record, "mechanism")),
-          std::string(StringMember(record, "detail"))};
+          TextOf(record, "mechanism"), TextOf(record, "detail")};
 }
 
 Result<std::vector<journal::Control>> ControlsOfRun(const Environment& environment) {
@@ -53,7 +53,7 @@ TrialGround::TrialGround(ScratchDirectory scratch, profile::Backend backend,
       git_{scratch_.path() / "main", AnonymousGit(environment_)} {}
 
 Result<TrialGround> TrialGround::Make(profile::Backend backend, const Environment& environment) {
-  ScratchDirectory scratch = CORDON_TRY(ScratchDirectory::Make(environment));
+  ScratchDirectory scratch = CORDON_TRY(MakeScratch(environment));
   // No key, proxy or git setting of the caller's has a part in a trial.
   TrialGround ground(
       std::move(scratch), backend,

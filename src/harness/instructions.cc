@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "cordon/base/links.h"
 #include "listing.h"
 #include "placeholders.h"
 #include "recipe.h"
@@ -70,9 +71,7 @@ class Placer {
 
   // A link would lead to the mask, so the file itself is shown.
   void ShowFromUnderMask(const Path& path, const Path& source) {
-    std::error_code no_link;
-    const Path onward = std::filesystem::read_symlink(source, no_link);
-    if (!no_link) {
+    if (const Path onward = DestinationOf(source); !onward.empty()) {
       launch_.links.push_back({path, (source.parent_path() / onward).lexically_normal()});
     } else if (!MayHoldHidden(source)) {
       launch_.shared.push_back({source, path});
@@ -151,7 +150,8 @@ void AddMatchesBelow(int root, const Path& start, const profile::RepositoryLinks
     queue.pop_front();
     const std::vector<DirectoryEntry> entries = ListBeneath(root, directory);
     for (const DirectoryEntry& entry : entries) {
-      if (entry.is_directory && !entry.name.starts_with('.') && entry.name != "node_modules") {
+      if (entry.type == FileType::kDirectory && !entry.name.starts_with('.') &&
+          entry.name != "node_modules") {
         queue.push_back(directory / entry.name);
       }
     }

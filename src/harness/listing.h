@@ -3,14 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "cordon/base/file.h"
+#include "cordon/base/directory.h"
 
 namespace cordon::harness {
-
-struct DirectoryEntry {
-  std::string name;
-  bool is_directory = false;  // and not a link to one
-};
 
 // Sorted by name. No link is followed on the way from `root`, and what cannot be read is empty.
 std::vector<DirectoryEntry> ListBeneath(int root, const Path& directory);

@@ -1,5 +1,6 @@
 #include "masks.h"
 
+#include "cordon/base/links.h"
 #include "instructions.h"
 
 namespace cordon::harness {
@@ -10,9 +11,8 @@ namespace {
 Result<Path> FollowPlainLinks(int root, const Path& worktree, const Path& path) {
   Path real;
   for (const Path& step : path) {
-    std::error_code no_link;
-    const Path destination = std::filesystem::read_symlink(worktree / real / step, no_link);
-    if (no_link) {
+    const Path destination = DestinationOf(worktree / real / step);
+    if (destination.empty()) {
       real /= step;
       continue;
     }

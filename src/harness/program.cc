@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "cordon/base/json_members.h"
+#include "cordon/base/links.h"
 #include "cordon/base/subprocess.h"
 #include "cordon/base/text.h"
 #include "cordon/base/untrusted.h"
@@ -43,7 +45,7 @@ std::string InstalledVersion(const Path& file, std::string_view package) {
           return ParseJson(text);
         });
     if (manifest && StringMember(*manifest, "name") == package) {
-      return std::string(StringMember(*manifest, "version"));
+      return TextOf(*manifest, "version");
     }
   }
   return "";
@@ -86,11 +88,7 @@ Result<Program> FindProgram(const profile::Profile& profile, const LaunchRequest
   const profile::Harness& harness = profile.harness;
   Program program{.path = CORDON_TRY(Locate(profile, request))};
   const profile::HarnessVersion& wanted = harness.version;
-  std::error_code error;
-  const Path file = std::filesystem::canonical(program.path, error);
-  if (error) return FailCode(error.value(), program.path.native());
-
-  program.version = InstalledVersion(file, wanted.package);
+  program.version = InstalledVersion(CORDON_TRY(Canonical(program.path)), wanted.package);
   if (program.version.empty() && !wanted.arguments.empty() &&
       !IsUntrusted(program.path, request.untrusted)) {
     program.version = CORDON_TRY(AskVersion(program.path, harness, request));

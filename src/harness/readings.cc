@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "cordon/base/file.h"
+#include "cordon/base/percent.h"
 
 namespace cordon::harness {
 namespace {
@@ -39,18 +39,6 @@ std::string WithoutPrefix(std::string_view path) {
   }
   if (path.starts_with("file://")) path.remove_prefix(std::min(path.find('/', 7), path.size()));
   return std::string(path);
-}
-
-std::string PercentDecoded(std::string_view path) {
-  std::string decoded;
-  for (; !path.empty(); path.remove_prefix(1)) {
-    unsigned char byte = 0;
-    const bool escape = path.size() >= 3 && path[0] == '%' &&
-                        std::from_chars(&path[1], &path[2] + 1, byte, 16).ptr == &path[2] + 1;
-    decoded += escape ? static_cast<char>(byte) : path[0];
-    if (escape) path.remove_prefix(2);
-  }
-  return decoded;
 }
 
 std::string Unescaped(std::string_view path) {

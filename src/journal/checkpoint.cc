@@ -1,8 +1,8 @@
 #include "checkpoint.h"
 
-#include <sys/file.h>
 #include <unistd.h>
 
+#include "cordon/base/lock.h"
 #include "cordon/base/text.h"
 #include "signature.h"
 
@@ -13,20 +13,13 @@ Path CheckpointPath(Path journal) {
   return journal.replace_extension("checkpoint");
 }
 
-Result<Fd> OpenCheckpoint(const Path& journal, int flags, int lock) {
-  const Path path = CheckpointPath(journal);
-  Fd fd = CORDON_TRY(Open(path, flags, 0600));
-  if (::flock(fd.get(), lock) != 0) return FailErrno("cannot lock {}", path);
-  return fd;
-}
-
 }  // namespace
 
 // In place, since the text never gets shorter, and replacing a file makes ext4 flush it.
 Status WriteCheckpoint(const Path& journal, const Head& head, const StateDirectory& state) {
   const std::string text =
       CORDON_TRY(Sign(Dump({{"seq", head.seq}, {"sha256", head.sha256}}), state));
-  const Fd fd = CORDON_TRY(OpenCheckpoint(journal, O_WRONLY | O_CREAT, LOCK_EX));
+  const Fd fd = CORDON_TRY(OpenLocked(CheckpointPath(journal), O_WRONLY | O_CREAT, LOCK_EX));
   if (!WriteAll(fd.get(), text + "\n")) return FailErrno("cannot sign the end of {}", journal);
   return {};
 }
@@ -36,7 +29,7 @@ void RemoveCheckpoint(const Path& journal) {
 }
 
 std::optional<SignedHead> ReadCheckpoint(const Path& journal) {
-  const auto fd = OpenCheckpoint(journal, O_RDONLY, LOCK_SH);
+  const auto fd = OpenLocked(CheckpointPath(journal), O_RDONLY, LOCK_SH);
   if (!fd) return std::nullopt;
   const std::string text(Trim(ReadAll(fd->get(), 1024).value_or("")));
   const Json value = ParseJson(text).value_or(Json());

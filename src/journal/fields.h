@@ -12,11 +12,6 @@
 // another type reads as empty.
 namespace cordon::journal {
 
-inline double NumberOf(const Json& object, std::string_view key) {
-  const Json& value = Member(object, key);
-  return value.is_number() ? value.get<double>() : 0;
-}
-
 inline std::uint64_t CountOf(const Json& object, std::string_view key) {
   return static_cast<std::uint64_t>(IntegerMember(object, key).value_or(0));
 }

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <set>
 
 #include "cordon/base/clock.h"
+#include "cordon/base/directory.h"
 #include "cordon/base/text.h"
 #include "cordon/base/units.h"
 #include "cordon/journal/reader.h"
@@ -59,17 +59,12 @@ Status Spool(int in, const Path& path) {
 // Journals wait here, beside `runs/`, until all have been checked.
 class Arrivals {
  public:
-  Arrivals(const StateDirectory& state, Path place) : state_(state), place_(std::move(place)) {}
-  Arrivals(const Arrivals&) = delete;
-  Arrivals& operator=(const Arrivals&) = delete;
-  ~Arrivals() {
-    std::error_code left_behind;
-    std::filesystem::remove_all(place_, left_behind);
-  }
+  Arrivals(const StateDirectory& state, ScratchDirectory place)
+      : state_(state), place_(std::move(place)) {}
 
   Status Receive(int in, const Trust& trust) {
-    CORDON_TRY(Spool(in, place_ / "stream"));
-    Reader reader = CORDON_TRY(Reader::Open(place_ / "stream"));
+    CORDON_TRY(Spool(in, place_.path() / "stream"));
+    Reader reader = CORDON_TRY(Reader::Open(place_.path() / "stream"));
     while (const auto line = CORDON_TRY(reader.NextLine())) {
       const std::optional<Header> header = ParseHeader(*line);
       if (!header || !ParseRecord(*line)) {
@@ -107,7 +102,7 @@ class Arrivals {
     if (runs_.size() == kMaxImportedRuns) {
       return Fail("an import may hold {} runs at most", kMaxImportedRuns);
     }
-    const Run& run = runs_.emplace_back(Run{id, place_ / id});
+    const Run& run = runs_.emplace_back(Run{id, place_.path() / id});
     if (::mkdir(run.directory.c_str(), 0700) != 0) {
       return errno == EEXIST ? Fail("the export holds run {} twice", id)
                              : FailErrno("cannot make {}", run.directory);
@@ -140,7 +135,7 @@ class Arrivals {
   }
 
   const StateDirectory& state_;
-  Path place_;
+  ScratchDirectory place_;
   std::vector<Run> runs_;
   std::set<std::string> whole_;
   Fd open_;  // the last run's journal, until its seal
@@ -160,9 +155,7 @@ Result<std::vector<Run>> ImportFile(const StateDirectory& state, int directory, 
 
 Result<std::vector<Run>> Import(const StateDirectory& state, int in, const Trust& trust) {
   CORDON_TRY(MakeDirectories(state.path()));
-  std::string place = state.path() / "import-XXXXXX";
-  if (::mkdtemp(place.data()) == nullptr) return FailErrno("cannot write in {}", state.path());
-  Arrivals arrivals(state, place);
+  Arrivals arrivals(state, CORDON_TRY(ScratchDirectory::In(state.path(), "import")));
   CORDON_TRY(arrivals.Receive(in, trust));
   return arrivals.Admit();
 }
@@ -172,9 +165,9 @@ Result<std::vector<Run>> ImportFrom(const StateDirectory& state, const Path& dir
   const Fd top = CORDON_TRY(Open(directory, O_RDONLY | O_DIRECTORY));
   std::set<Path> journals;
   std::error_code error;
-  for (const auto& entry : std::filesystem::directory_iterator(directory, error)) {
+  for (const Path& entry : PathsIn(directory)) {
     if (std::filesystem::exists(Run{.directory = entry}.journal(), error)) {
-      journals.insert(Run{.directory = entry.path().filename()}.journal());
+      journals.insert(Run{.directory = entry.filename()}.journal());
     }
   }
   if (journals.empty()) return Fail("{} holds no exported run", directory);

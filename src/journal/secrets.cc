@@ -4,6 +4,8 @@
 #include <cstring>
 #include <functional>
 
+#include "cordon/base/secret.h"
+
 namespace cordon::journal {
 namespace {
 
@@ -16,7 +18,7 @@ std::size_t Search(std::string_view text, std::string_view wanted) {
 }  // namespace
 
 Secrets::Secrets(std::vector<std::string> values) : values_(std::move(values)) {
-  std::erase_if(values_, [](const std::string& value) { return value.size() < kShortest; });
+  std::erase_if(values_, std::not_fn(IsWorthHiding));
   // Longest first, or a secret that holds another would be left in part.
   std::ranges::sort(values_, std::greater(), &std::string::size);
   for (const std::string& value : values_) {

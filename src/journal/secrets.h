@@ -11,9 +11,6 @@ namespace cordon::journal {
 // The credentials that Cordon holds, to be kept out of records.
 class Secrets {
  public:
-  // Placeholders such as "x" or "none" are left out: replacing them would garble every record.
-  static constexpr std::size_t kShortest = 8;
-
   explicit Secrets(std::vector<std::string> values);
 
   bool AppearIn(std::string_view json_text) const;

@@ -1,15 +1,14 @@
 #include "cordon/journal/state_directory.h"
 
-#include <dirent.h>
 #include <sys/file.h>
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "cordon/base/clock.h"
+#include "cordon/base/directory.h"
 #include "cordon/base/text.h"
 #include "cordon/journal/key.h"
 #include "cordon/journal/query.h"
@@ -28,12 +27,11 @@ std::string BootId() {
 // Sorted. A directory that has not been made yet is empty.
 Result<std::vector<std::string>> NamesIn(const Path& directory) {
   std::vector<std::string> names;
-  const auto close = [](DIR* opened) { ::closedir(opened); };
-  const std::unique_ptr<DIR, decltype(close)> stream(::opendir(directory.c_str()), close);
-  if (!stream && errno == ENOENT) return names;
-  if (!stream) return FailErrno("cannot list {}", directory);
-  while (const dirent* entry = ::readdir(stream.get())) {
-    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
+  const Result<Fd> opened = Open(directory, O_RDONLY | O_DIRECTORY);
+  if (!opened && opened.error().code == ENOENT) return names;
+  if (!opened) return Failure(opened.error());
+  for (DirectoryEntry& entry : CORDON_TRY(ListDirectory(opened->get()))) {
+    if (!entry.name.starts_with('.')) names.push_back(std::move(entry.name));
   }
   std::ranges::sort(names);
   return names;

@@ -1,4 +1,3 @@
-#include <dirent.h>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
@@ -14,6 +13,7 @@
 #include <climits>
 #include <cstdint>
 
+#include "cordon/base/directory.h"
 #include "cordon/base/fd.h"
 #include "cordon/paths/normalize.h"
 
@@ -96,17 +96,8 @@ std::vector<std::string> DirectoryView::List(const std::string& directory,
                                              std::size_t limit) const {
   const Fd opened = OpenInRoot(root_, directory, O_RDONLY | O_DIRECTORY);
   std::vector<std::string> names;
-  alignas(dirent64) std::array<char, 16384> buffer;
-  while (opened) {
-    const ssize_t length = ::getdents64(opened.get(), buffer.data(), buffer.size());
-    if (length <= 0) break;
-    for (ssize_t at = 0; at < length;) {
-      if (names.size() == limit) return names;
-      const auto* entry = reinterpret_cast<const dirent64*>(&buffer[at]);
-      const std::string_view name = entry->d_name;
-      if (name != "." && name != "..") names.emplace_back(name);
-      at += entry->d_reclen;
-    }
+  if (auto entries = ListDirectory(opened.get(), limit)) {
+    for (DirectoryEntry& entry : *entries) names.push_back(std::move(entry.name));
   }
   return names;
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "boundary.h"
+#include "cordon/profile/shipped.h"
 #include "coverage.h"
 #include "matcher.h"
 #include "rule_index.h"
@@ -32,10 +33,6 @@ struct Hearing {
 
 Opinion NoObjection() {
   return {.verdict = Verdict::kAllow, .rule = "default", .reason = "No rule objects."};
-}
-
-bool IsShipped(std::string_view source) {
-  return source.starts_with(profile::kShippedPrefix);
 }
 
 Decision Conclude(Hearing hearing, const State& state) {
@@ -216,8 +213,8 @@ Decision Policy::Decide(const Event& event, const State& state,
   compiled.HearCall(subject, hearing);
   if (event.kind == Kind::kToolCall) compiled.Count(subject, hearing);
   // The operator's own words explain a verdict best, and a shipped rule's are the most general.
-  std::ranges::stable_partition(hearing.opinions,
-                                [](const Opinion& opinion) { return !IsShipped(opinion.source); });
+  std::ranges::stable_partition(
+      hearing.opinions, [](const Opinion& opinion) { return !profile::IsShipped(opinion.source); });
   hearing.opinions.insert(hearing.opinions.end(), outside.begin(), outside.end());
   compiled.HearDefault(coverage, hearing);
   if (!unknown.empty()) compiled.HearUnknown(unknown, hearing);

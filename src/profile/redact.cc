@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "cordon/base/secret.h"
 #include "cordon/base/text.h"
 #include "cordon/profile/profile.h"
 
@@ -13,8 +14,6 @@ namespace {
 constexpr auto kFreeTables = Names("set", "env", "headers");
 constexpr auto kCredentialWords =
     Names("key", "token", "secret", "pass", "credential", "auth", "cookie");
-// Anything shorter would be struck out of ordinary text all over the journal.
-constexpr std::size_t kShortestSecret = 8;
 
 bool NamesCredential(std::string_view name) {
   const std::string lower = AsciiLower(name);
@@ -28,7 +27,7 @@ bool NamesCredential(std::string_view name) {
 void Blank(std::string& text, std::size_t begin, std::size_t end,
            std::vector<std::string>& secrets) {
   const std::string secret = text.substr(begin, end - begin);
-  if (secret.size() >= kShortestSecret && secret != kRedacted) secrets.push_back(secret);
+  if (IsWorthHiding(secret) && secret != kRedacted) secrets.push_back(secret);
   text.replace(begin, end - begin, kRedacted);
 }
 

@@ -1,11 +1,11 @@
 #include "cordon/supervisor/finish.h"
 
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <functional>
 
+#include "cordon/base/lock.h"
 #include "cordon/base/log.h"
 #include "cordon/journal/query.h"
 #include "cordon/journal/writer.h"
@@ -77,10 +77,7 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
 Status FinishAbandonedRuns(const journal::StateDirectory& state, const Environment& environment) {
   if (state.LiveIds().empty()) return {};
   // One command at a time, so that none starts a worker in a tree that another has yet to sweep.
-  const Fd turn = CORDON_TRY(Open(state.path(), O_RDONLY | O_DIRECTORY));
-  if (TEMP_FAILURE_RETRY(::flock(turn.get(), LOCK_EX)) != 0) {
-    return FailErrno("cannot lock {}", state.path());
-  }
+  const Fd turn = CORDON_TRY(OpenLocked(state.path(), O_RDONLY | O_DIRECTORY, LOCK_EX));
   Status status;
   std::vector<journal::LiveRun> abandoned = state.ClaimAbandoned();
   // A parent seals its children, so they go first.

@@ -1,12 +1,13 @@
 #include "guard_ledger.h"
 
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <utility>
 
 #include <boost/asio/post.hpp>
 
+#include "cordon/base/json_members.h"
+#include "cordon/base/lock.h"
 #include "cordon/base/sha256.h"
 #include "cordon/journal/key.h"
 
@@ -15,16 +16,11 @@ namespace {
 
 constexpr std::size_t kMaxSessionFile = std::size_t{64} << 20;
 
-Result<Fd> OpenLocked(const Path& path) {
-  Result<Fd> file = Open(path, O_RDWR | O_CREAT, 0600);
-  if (!file && file.error().code == ENOENT) {
-    CORDON_TRY(MakeDirectories(path.parent_path()));
-    file = Open(path, O_RDWR | O_CREAT, 0600);
-  }
-  if (file && TEMP_FAILURE_RETRY(::flock(file->get(), LOCK_EX)) != 0) {
-    return FailErrno("cannot lock {}", path);
-  }
-  return file;
+Result<Fd> LockSession(const Path& path) {
+  Result<Fd> file = OpenLocked(path, O_RDWR | O_CREAT, LOCK_EX);
+  if (file || file.error().code != ENOENT) return file;
+  CORDON_TRY(MakeDirectories(path.parent_path()));
+  return OpenLocked(path, O_RDWR | O_CREAT, LOCK_EX);
 }
 
 }  // namespace
@@ -36,7 +32,7 @@ void GuardLedger::Select(std::string_view key,
 }
 
 Status GuardLedger::Update(const std::function<Status(Memory&)>& step) {
-  const Fd file = CORDON_TRY(OpenLocked(file_));
+  const Fd file = CORDON_TRY(LockSession(file_));
   Memory memory = CORDON_TRY(Load(file.get()));
   CORDON_TRY(step(memory));
   CORDON_TRY(Save(file.get(), memory));
@@ -61,7 +57,7 @@ void GuardLedger::WhenDurable(std::function<void(const Status&)> done) {
 Result<std::string> GuardLedger::WhyStopped() const {
   const Result<std::string> text = ReadFile(StopFile(), kMaxSessionFile);
   if (!text) return text.error().code == ENOENT ? Result<std::string>("") : text;
-  return std::string(StringMember(CORDON_TRY(ParseJson(*text)), "why"));
+  return TextOf(CORDON_TRY(ParseJson(*text)), "why");
 }
 
 Status GuardLedger::MarkStopped(std::string_view why) const {

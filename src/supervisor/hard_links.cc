@@ -1,17 +1,16 @@
 #include "hard_links.h"
 
-#include <dirent.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <memory>
 #include <set>
 #include <string>
 #include <tuple>
 #include <vector>
 
+#include "cordon/base/directory.h"
 #include "cordon/base/file.h"
 
 namespace cordon::supervisor {
@@ -19,18 +18,9 @@ namespace {
 
 constexpr int kDeepestInstallation = 256;
 
-Result<std::vector<std::string>> EntriesOf(int directory) {
-  Fd copy = CORDON_TRY(OpenAt(directory, ".", O_RDONLY | O_DIRECTORY));
-  const std::unique_ptr<DIR, int (*)(DIR*)> stream(::fdopendir(copy.get()), ::closedir);
-  if (!stream) return FailErrno("cannot list a directory");
-  std::ignore = copy.Release();
-  std::vector<std::string> names;
-  for (errno = 0; const dirent* entry = ::readdir(stream.get()); errno = 0) {
-    const std::string_view name = entry->d_name;
-    if (name != "." && name != "..") names.emplace_back(name);
-  }
-  if (errno != 0) return FailErrno("cannot list a directory");
-  return names;
+Result<std::vector<DirectoryEntry>> EntriesOf(int directory) {
+  const Fd readable = CORDON_TRY(OpenAt(directory, ".", O_RDONLY | O_DIRECTORY));
+  return ListDirectory(readable.get());
 }
 
 // The times are kept because compiled Python is checked against them.
@@ -67,8 +57,8 @@ bool CallerCanAlter(const struct stat& status) {
 // An earlier worker may have shaped the tree, so no symbolic link is followed.
 Status BreakLinksBelow(int directory, const Path& path, int depth) {
   if (depth > kDeepestInstallation) return Fail("{} is nested too deeply", path);
-  const std::vector<std::string> names = CORDON_TRY(EntriesOf(directory));
-  for (const std::string& name : names) {
+  const std::vector<DirectoryEntry> entries = CORDON_TRY(EntriesOf(directory));
+  for (const auto& [name, type] : entries) {
     struct stat status{};
     if (::fstatat(directory, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
       if (errno == ENOENT) continue;
@@ -90,9 +80,9 @@ Status BreakLinksBelow(int directory, const Path& path, int depth) {
 std::string InstallationTimes(int tree) {
   std::vector<Path> places = {".", ".pnpm", ".modules.yaml", ".bun"};
   if (const Result<Fd> lib = OpenBeneath(tree, "lib", O_PATH | O_DIRECTORY)) {
-    const auto pythons = EntriesOf(lib->get()).value_or(std::vector<std::string>());
-    for (const std::string& python : pythons) {
-      places.push_back(Path("lib") / python / "site-packages");
+    const auto pythons = EntriesOf(lib->get()).value_or(std::vector<DirectoryEntry>());
+    for (const DirectoryEntry& python : pythons) {
+      places.push_back(Path("lib") / python.name / "site-packages");
     }
   }
   std::string times;

@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "cordon/base/json_members.h"
 #include "cordon/base/sha256.h"
 
 namespace cordon::supervisor {
@@ -44,10 +45,9 @@ Memory Memory::FromJson(const Json& value) {
   Memory memory;
   if (const Json& state = Member(value, "state"); state.is_object()) memory.state_ = state;
   for (const Json& call : Member(value, "open_calls")) {
-    memory.open_calls_.push_back({std::string(StringMember(call, "id")),
-                                  std::string(StringMember(call, "deed")),
+    memory.open_calls_.push_back({TextOf(call, "id"), TextOf(call, "deed"),
                                   static_cast<journal::Seq>(IntegerMember(call, "seq").value_or(0)),
-                                  Member(call, "granted") == true});
+                                  FlagOf(call, "granted")});
   }
   return memory;
 }

@@ -9,6 +9,7 @@
 #include <thread>
 #include <utility>
 
+#include "cordon/base/lock.h"
 #include "cordon/base/log.h"
 #include "cordon/supervisor/exit_status.h"
 #include "person.h"
@@ -59,8 +60,7 @@ Result<Parent> Parent::Begin(const journal::StateDirectory& state, const std::st
   Parent parent(state, std::move(live), std::move(writer));
   parent.signals_ = std::move(signals);
   CORDON_TRY(parent.Record(ParentOpening(verb, worktree, terms)));
-  parent.tether_ = CORDON_TRY(Open(run.directory, O_RDONLY | O_DIRECTORY));
-  if (::flock(parent.tether(), LOCK_SH) != 0) return FailErrno("cannot lock {}", run.directory);
+  parent.tether_ = CORDON_TRY(OpenLocked(run.directory, O_RDONLY | O_DIRECTORY, LOCK_SH));
   parent.steering_ = CORDON_TRY(ListenForSteering(state, run.id));
   return parent;
 }

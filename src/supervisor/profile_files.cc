@@ -4,6 +4,7 @@
 
 #include "cordon/paths/normalize.h"
 #include "cordon/policy/policy.h"
+#include "cordon/profile/shipped.h"
 
 namespace cordon::supervisor {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 std::vector<Path> FilesAndLinksOf(const profile::Profile& profile) {
   std::vector<Path> files = profile.source_links;
   for (const profile::Source& source : profile.sources) {
-    if (!source.path.starts_with(profile::kShippedPrefix)) files.emplace_back(source.path);
+    if (!profile::IsShipped(source.path)) files.emplace_back(source.path);
   }
   return files;
 }

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cordon/base/json_members.h"
 #include "cordon/base/sha256.h"
 #include "cordon/base/text.h"
 #include "cordon/harness/conversation.h"
@@ -49,14 +50,9 @@ Status CheckFollows(const Json& conversation, const RunRequest& request,
   if (const Path directory = StringMember(conversation, "directory");
       directory != request.directory) {
     return Fail("its conversation belongs to another directory: add `-C {}`",
-                ShellJoin(std::vector{directory.native()}));
+                ShellQuote(directory.native()));
   }
   return {};
-}
-
-double SpendIn(const Json& value) {
-  const Json& spend = Member(value, "spend_usd");
-  return spend.is_number() ? spend.get<double>() : 0;
 }
 
 Result<Resumption> TakeOver(const journal::Run& run, const RunRequest& request,
@@ -64,7 +60,8 @@ Result<Resumption> TakeOver(const journal::Run& run, const RunRequest& request,
                             profile::Profile& profile) {
   const ParentRecords parent = CORDON_TRY(ReadParent(run, state));
   CORDON_TRY(CheckFollows(parent.conversation, request, profile.harness));
-  const double spent = SpendIn(parent.ended) + SpendIn(Member(parent.started, "resumed_from"));
+  const double spent = NumberOf(parent.ended, "spend_usd") +
+                       NumberOf(Member(parent.started, "resumed_from"), "spend_usd");
   if (std::optional<double>& cap = profile.limits.spend_usd) {
     if (spent >= *cap) {
       return Fail("it has spent ${:.4g} of a cap of ${:g}: raise that with --spend", spent, *cap);
@@ -79,7 +76,7 @@ Result<Resumption> TakeOver(const journal::Run& run, const RunRequest& request,
   std::vector<harness::GeneratedFile> files =
       CORDON_TRY(harness::UnpackConversation(profile.harness, packed, home));
   return Resumption{{run.id, Member(parent.conversation, "state"), spent},
-                    std::string(StringMember(parent.conversation, "session")),
+                    TextOf(parent.conversation, "session"),
                     std::move(files)};
 }
 

@@ -7,9 +7,9 @@
 
 #include <array>
 
+#include "cordon/base/directory.h"
 #include "cordon/base/text.h"
 #include "cordon/sandbox/survivors.h"
-#include "cordon/worktree/worktree.h"
 
 namespace cordon::supervisor {
 namespace {
@@ -52,7 +52,7 @@ Status RemoveStaging(const journal::Run& run) {
   // After a restart, the name may be someone else's.
   struct stat status{};
   if (::lstat(staging.c_str(), &status) == 0 && status.st_uid == ::geteuid()) {
-    CORDON_TRY(worktree::RemoveTree(staging));
+    CORDON_TRY(RemoveTree(staging));
   }
   ::unlink(StagingLink(run).c_str());
   return {};

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "cordon/base/channel.h"
+#include "cordon/base/directory.h"
 #include "cordon/supervisor/finish.h"
 #include "steering_server.h"
 #include "unix_socket.h"
@@ -24,16 +25,11 @@ Result<Json> Steer(const Path& socket_path, const Json& request) {
   return ParseJson(reply->body, 2 * kMaxJsonDepth);
 }
 
-std::vector<Path> SteeringSockets(const journal::StateDirectory& state) {
-  std::error_code none_yet;
-  return {std::filesystem::directory_iterator(SteeringDirectory(state), none_yet), {}};
-}
-
 }  // namespace
 
 std::vector<Json> WaitingAsks(const journal::StateDirectory& state) {
   std::vector<Json> asks;
-  for (const Path& socket : SteeringSockets(state)) {
+  for (const Path& socket : PathsIn(SteeringDirectory(state))) {
     // A socket that does not answer belongs to a run that is just ending.
     for (Json& ask : Steer(socket, {{"verb", "asks"}}).value_or(Json::array())) {
       asks.push_back(std::move(ask));
@@ -47,7 +43,7 @@ Status AnswerAsk(const journal::StateDirectory& state, std::string_view id, Cons
                  std::string_view note) {
   const Json request = {
       {"verb", consent == Consent::kGiven ? "approve" : "reject"}, {"id", id}, {"note", note}};
-  for (const Path& socket : SteeringSockets(state)) {
+  for (const Path& socket : PathsIn(SteeringDirectory(state))) {
     if (Steer(socket, request).value_or(false) == true) return {};
   }
   return Fail("no ask \"{}\" is waiting; `cordon asks` lists those that are", id);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "cordon/base/channel.h"
+#include "cordon/base/json_members.h"
 #include "cordon/base/log.h"
 #include "person.h"
 #include "unix_socket.h"
@@ -64,9 +65,9 @@ Json SteeringServer::Obey(const Json& request, const journal::Person& person) {
   if (verb == "approve" || verb == "reject") {
     return asks_.Answer({.outcome = verb == "approve" ? journal::AskOutcome::kApproved
                                                       : journal::AskOutcome::kRejected,
-                         .id = std::string(StringMember(request, "id")),
+                         .id = TextOf(request, "id"),
                          .approver = person,
-                         .note = std::string(StringMember(request, "note"))});
+                         .note = TextOf(request, "note")});
   }
   if (verb != "stop" || !stop_) return false;
   stop_(person);

@@ -1,7 +1,6 @@
 #include "places.h"
 
-#include <sys/file.h>
-#include <unistd.h>
+#include "cordon/base/lock.h"
 
 namespace cordon::worktree {
 
@@ -20,11 +19,7 @@ Path WorktreesDirectoryOf(const Repository& repository) {
 }
 
 Result<Fd> TakeWorktreeTurn(const Repository& repository) {
-  Fd turn = CORDON_TRY(Open(repository.common_directory / "refs", O_RDONLY | O_DIRECTORY));
-  if (TEMP_FAILURE_RETRY(::flock(turn.get(), LOCK_EX)) != 0) {
-    return FailErrno("cannot lock the repository");
-  }
-  return turn;
+  return OpenLocked(repository.common_directory / "refs", O_RDONLY | O_DIRECTORY, LOCK_EX);
 }
 
 }  // namespace cordon::worktree

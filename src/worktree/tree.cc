@@ -1,6 +1,5 @@
 #include "tree.h"
 
-#include <dirent.h>
 #include <sys/sendfile.h>
 #include <unistd.h>
 
@@ -12,54 +11,9 @@
 namespace cordon::worktree {
 namespace {
 
-FileType TypeOf(int directory, const dirent64& entry) {
-  mode_t mode = DTTOIF(entry.d_type);
-  struct stat status{};
-  if (entry.d_type == DT_UNKNOWN &&
-      ::fstatat(directory, entry.d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
-    mode = status.st_mode;
-  }
-  if (S_ISREG(mode)) return FileType::kRegular;
-  if (S_ISDIR(mode)) return FileType::kDirectory;
-  return S_ISLNK(mode) ? FileType::kLink : FileType::kOther;
-}
-
 // fchmod refuses an O_PATH descriptor, and no other kind can be had of an unreadable file.
 bool ChangeMode(const Fd& file, mode_t mode) {
   return ::chmod(fmt::format("/proc/self/fd/{}", file.get()).c_str(), mode & ALLPERMS) == 0;
-}
-
-constexpr int kListingFlags = O_RDONLY | O_DIRECTORY | O_NOFOLLOW;
-
-// Empties the directory `name`. Subdirectories past a modest depth move up into `top` for a later
-// pass, which bounds the stack and the number of descriptors.
-Status EmptyDirectory(int parent, const char* name, int top, int depth) {
-  constexpr int kMaxDepth = 32;
-  if (::faccessat(parent, name, R_OK | W_OK | X_OK, 0) != 0 &&
-      ::fchmodat(parent, name, S_IRWXU, 0) != 0) {
-    return FailErrno("cannot remove {}", name);
-  }
-  const Fd directory = CORDON_TRY(OpenAt(parent, name, kListingFlags));
-  if (depth == 0) top = directory.get();
-  for (const DirectoryEntry& entry : CORDON_TRY(ListDirectory(directory.get()))) {
-    const char* child = entry.name.c_str();
-    const bool is_directory = entry.type == FileType::kDirectory;
-    if (::unlinkat(directory.get(), child, is_directory ? AT_REMOVEDIR : 0) == 0) continue;
-    if (!is_directory) return FailErrno("cannot remove {}", child);
-    if (depth < kMaxDepth) {
-      CORDON_TRY(EmptyDirectory(directory.get(), child, top, depth + 1));
-      if (::unlinkat(directory.get(), child, AT_REMOVEDIR) == 0) continue;
-      return FailErrno("cannot remove {}", child);
-    }
-    if (::fchmodat(directory.get(), child, S_IRWXU, 0) != 0)
-      return FailErrno("cannot remove {}", child);
-    const Fd deep = CORDON_TRY(OpenAt(directory.get(), child, kListingFlags));
-    const std::string moved = fmt::format("deep-{}", StampOf(deep.get()).inode);
-    if (::renameat(directory.get(), child, top, moved.c_str()) != 0) {
-      return FailErrno("cannot remove {}", child);
-    }
-  }
-  return {};
 }
 
 }  // namespace
@@ -72,22 +26,6 @@ Stamp StampOf(int fd) {
           .links = status.st_nlink,
           .size = static_cast<std::uint64_t>(status.st_size),
           .changed = (status.st_ctim.tv_sec * 1'000'000'000) + status.st_ctim.tv_nsec};
-}
-
-Result<std::vector<DirectoryEntry>> ListDirectory(int fd) {
-  std::vector<DirectoryEntry> entries;
-  alignas(dirent64) char block[32 * 1024];
-  while (true) {
-    const ssize_t size = ::getdents64(fd, block, sizeof block);
-    if (size == 0) return entries;
-    if (size < 0) return FailErrno("cannot list a directory");
-    for (ssize_t offset = 0; offset < size;) {
-      const auto& entry = *reinterpret_cast<const dirent64*>(block + offset);
-      offset += entry.d_reclen;
-      const std::string_view name = entry.d_name;
-      if (name != "." && name != "..") entries.push_back({std::string(name), TypeOf(fd, entry)});
-    }
-  }
 }
 
 std::string Below(std::string_view directory, std::string_view name) {
@@ -262,14 +200,6 @@ Status CopyFile(int from, const Path& to) {
   CORDON_TRY(CopyContent(from, copy.get()));
   const timespec times[] = {status.st_atim, status.st_mtim};
   if (::futimens(copy.get(), times) != 0) return FailErrno("cannot set the time of {}", to);
-  return {};
-}
-
-Status RemoveTree(const Path& path) {
-  while (::rmdir(path.c_str()) != 0 && errno != ENOENT) {
-    if (errno != ENOTEMPTY) return FailErrno("cannot remove {}", path);
-    CORDON_TRY(EmptyDirectory(AT_FDCWD, path.c_str(), -1, 0));
-  }
   return {};
 }
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "cordon/base/file.h"
+#include "cordon/base/directory.h"
 #include "cordon/worktree/worktree.h"
 
 namespace cordon::worktree {
@@ -26,14 +26,6 @@ struct Stamp {
   bool operator==(const Stamp&) const = default;
 };
 Stamp StampOf(int fd);
-
-enum class FileType { kRegular, kDirectory, kLink, kOther };
-
-struct DirectoryEntry {
-  std::string name;
-  FileType type = FileType::kOther;
-};
-Result<std::vector<DirectoryEntry>> ListDirectory(int fd);
 
 // Paths within a tree are relative and normal, and the tree's own is empty.
 std::string Below(std::string_view directory, std::string_view name);

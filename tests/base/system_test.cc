@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "cordon/base/channel.h"
+#include "cordon/base/directory.h"
+#include "cordon/base/links.h"
 #include "cordon/base/subprocess.h"
 #include "support/files.h"
 
@@ -29,6 +31,39 @@ TEST(File, IsWithinComparesWholeComponents) {
   EXPECT_TRUE(IsWithin("/a", "/a"));
   EXPECT_TRUE(IsWithin("/a", "/"));
   EXPECT_FALSE(IsWithin("/ab", "/a"));
+}
+
+TEST(Links, AreFollowedAsTheKernelDoesAndPastWhatIsMissing) {
+  const TempDirectory directory;
+  Put(directory / "a/b/file", "x");
+  std::filesystem::create_symlink("a/b", directory / "near");
+  std::filesystem::create_symlink(directory / "near", directory / "far");
+  std::filesystem::create_symlink("loop", directory / "loop");
+  const auto follow = [&](const char* path) {
+    return FollowLinks((directory / path).native(), DestinationOf);
+  };
+  EXPECT_EQ(follow("far/./../b//file").path, directory / "a/b/file");
+  EXPECT_EQ(follow("missing/../far/new/").path, directory / "a/b/new");
+  EXPECT_FALSE(follow("far").looped);
+  EXPECT_TRUE(follow("loop/file").looped);
+  EXPECT_EQ(FollowLinks("/..", DestinationOf).path, "/");
+}
+
+TEST(Directory, AScratchOneIsListedAndGoesWithAllThatItHolds) {
+  const TempDirectory parent;
+  {
+    const ScratchDirectory scratch = Must(ScratchDirectory::In(parent.path(), "scratch"));
+    Path deep = scratch.path();
+    for (int level = 0; level < 100; ++level) deep /= "d";
+    Put(deep / "file", "x");
+    Put(scratch.path() / "file", "x");
+    const auto count = [&](std::size_t limit) {
+      return Must(ListDirectory(Must(Open(scratch.path(), O_RDONLY)).get(), limit)).size();
+    };
+    EXPECT_EQ(count(1), 1);
+    EXPECT_EQ(count(10), 2);
+  }
+  EXPECT_TRUE(PathsIn(parent.path()).empty());
 }
 
 TEST(Channel, CarriesABodyAndDescriptorsThenEnds) {

@@ -16,6 +16,11 @@ inline bool FlagOf(const Json& object, std::string_view key) {
   return Member(object, key) == true;
 }
 
+inline double NumberOf(const Json& object, std::string_view key) {
+  const Json& value = Member(object, key);
+  return value.is_number() ? value.get<double>() : 0;
+}
+
 inline const Json::array_t& ListOf(const Json& object, std::string_view key) {
   static const Json::array_t kNone;
   const auto* list = Member(object, key).get_ptr<const Json::array_t*>();

@@ -1,10 +1,12 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "cordon/base/names.h"
 #include "cordon/base/result.h"
+#include "cordon/profile/profile.h"
 
 namespace cordon::profile {
 
@@ -19,6 +21,11 @@ struct Listing {
   Role role = Role::kBase;
   std::string description;
 };
+
+// Whether a profile's or a rule's source is compiled in.
+inline bool IsShipped(std::string_view source) {
+  return source.starts_with(kShippedPrefix);
+}
 
 // The profiles that are compiled in, by role and name. Loads each of them.
 Result<std::vector<Listing>> ListShipped();

@@ -33,9 +33,6 @@ Result<Worktree> Create(const Worktree& from, std::string_view branch,
 Result<bool> IsCommitted(const Worktree& worktree, const Environment& environment,
                          const std::vector<Path>& untrusted);
 
-// Removes a tree of any depth and with any permissions.
-Status RemoveTree(const Path& path);
-
 // The real git directory, the main checkout and sibling worktrees.
 std::vector<Path> Relatives(const Worktree& worktree);
 

@@ -10,33 +10,27 @@
 namespace cordon::cli {
 namespace {
 
-void PrintSurplus(const journal::Surplus& item, bool dry_run, bool json) {
-  const std::string id = item.directory.filename();
-  if (json) {
-    PrintJsonLine({{"kind", Name(item.stock)},
-                   {"id", id},
-                   {"bytes", item.bytes},
-                   {"removed", item.hold.empty() && !dry_run},
-                   {"hold", item.hold}});
-  } else if (item.hold.empty()) {
-    PrintLine(Printable(fmt::format("{} {} {} ({})", dry_run ? "would remove" : "removed",
-                                    Name(item.stock), id, FormatSize(item.bytes))));
-  } else {
-    PrintLine(Printable(fmt::format("kept {} {}: {}", Name(item.stock), id, item.hold)));
-  }
-}
+struct Pruned {
+  std::string_view kind;
+  std::string id;
+  std::string hold;
+  std::optional<std::uint64_t> bytes;
+};
 
-void PrintRemoval(const crew::Removal& removal, bool dry_run, bool json) {
+void PrintPruned(const Pruned& item, bool dry_run, bool json) {
   if (json) {
-    PrintJsonLine({{"kind", "worktree"},
-                   {"id", removal.worktree.native()},
-                   {"removed", removal.hold.empty() && !dry_run},
-                   {"hold", removal.hold}});
-  } else if (removal.hold.empty()) {
+    Json line = {{"kind", item.kind},
+                 {"id", item.id},
+                 {"removed", item.hold.empty() && !dry_run},
+                 {"hold", item.hold}};
+    if (item.bytes) line["bytes"] = *item.bytes;
+    PrintJsonLine(line);
+  } else if (item.hold.empty()) {
     PrintLine(Printable(
-        fmt::format("{} worktree {}", dry_run ? "would remove" : "removed", removal.worktree)));
+        fmt::format("{} {} {}{}", dry_run ? "would remove" : "removed", item.kind, item.id,
+                    item.bytes ? fmt::format(" ({})", FormatSize(*item.bytes)) : "")));
   } else {
-    PrintLine(Printable(fmt::format("kept worktree {}: {}", removal.worktree, removal.hold)));
+    PrintLine(Printable(fmt::format("kept {} {}: {}", item.kind, item.id, item.hold)));
   }
 }
 
@@ -64,16 +58,19 @@ Result<int> RunPrune(Arguments& arguments, const Environment& environment) {
   // First, since it is the runs that say which worktrees are finished.
   bool listed = false;
   if (worktrees) {
-    CORDON_TRY(crew::RemoveWorktrees(state, environment,
-                                     dry_run ? crew::Removing::kDryRun : crew::Removing::kReally,
-                                     [&](const crew::Removal& removal) {
-                                       listed = true;
-                                       PrintRemoval(removal, dry_run, json);
-                                     }));
+    const auto report = [&](const crew::Removal& removal) {
+      listed = true;
+      PrintPruned({"worktree", removal.worktree, removal.hold}, dry_run, json);
+    };
+    const auto removing = dry_run ? crew::Removing::kDryRun : crew::Removing::kReally;
+    CORDON_TRY(crew::RemoveWorktrees(state, environment, removing, report));
   }
   const auto plan = CORDON_TRY(PlanPrune(state, retention, std::chrono::system_clock::now()));
   if (!dry_run) CORDON_TRY(Prune(state, plan));
-  for (const journal::Surplus& item : plan) PrintSurplus(item, dry_run, json);
+  for (const journal::Surplus& item : plan) {
+    PrintPruned({Name(item.stock), item.directory.filename(), item.hold, item.bytes}, dry_run,
+                json);
+  }
   if (plan.empty() && !listed && !json) log::Info("nothing to remove");
   return 0;
 }

@@ -1,5 +1,6 @@
 #include "cordon/base/log.h"
 #include "cordon/supervisor/steering.h"
+#include "reading.h"
 #include "verb.h"
 
 namespace cordon::cli {
@@ -7,11 +8,10 @@ namespace {
 
 Result<int> StopLiveRun(Arguments& arguments, const Environment& environment) {
   std::string name;
-  arguments.Positional("RUN", name, "An id, a unique prefix, or `last`");
+  arguments.Positional("RUN", name, kRunHelp);
   CORDON_TRY(arguments.Parse());
 
-  const auto state = CORDON_TRY(journal::StateDirectory::Locate(environment));
-  const journal::Run run = CORDON_TRY(state.Find(name));
+  const auto [state, run] = CORDON_TRY(LookUpRun(name, environment));
   CORDON_TRY(supervisor::StopRun(state, run));
   log::Info("run {} has ended", run.id);
   return 0;

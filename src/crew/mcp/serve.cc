@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "cordon/base/links.h"
 #include "cordon/crew/mcp.h"
 #include "mcp/workers.h"
 
@@ -28,9 +29,7 @@ Result<int> ServeMcp(const McpOptions& options, const Environment& environment, 
                      int output) {
   std::vector<Choice> choices = CORDON_TRY(LoadChoices(options.profiles, environment));
   McpOptions settled = options;
-  std::error_code error;
-  settled.directory = std::filesystem::canonical(options.directory, error);
-  if (error) return FailCode(error.value(), fmt::format("cannot find {}", options.directory));
+  settled.directory = CORDON_TRY(Canonical(options.directory));
 
   Workers workers(std::move(settled), std::move(choices), environment);
   Outbox outbox(output);

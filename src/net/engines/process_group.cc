@@ -13,6 +13,8 @@
 #include <boost/process/v2/start_dir.hpp>
 #include <boost/process/v2/stdio.hpp>
 
+#include "cordon/base/signals.h"
+
 namespace cordon::net::engines {
 namespace {
 
@@ -35,11 +37,7 @@ struct JoinGroup {
 
   template <typename... Unused>
   bp::error_code on_exec_setup(Unused&&...) const {
-    // Ignored and blocked signals survive exec.
-    sigset_t none;
-    ::sigemptyset(&none);
-    ::sigprocmask(SIG_SETMASK, &none, nullptr);
-    ::signal(SIGPIPE, SIG_DFL);
+    RestoreSignals();
     return {::setpgid(0, group) == 0 ? 0 : errno, boost::system::system_category()};
   }
 };

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include <openssl/evp.h>
-
+#include "cordon/base/base64.h"
 #include "cordon/base/text.h"
 #include "cordon/profile/provider_keys.h"
 
@@ -46,11 +45,7 @@ bool TokenHasExpired(std::string_view token) {
   std::ranges::replace(encoded, '-', '+');
   std::ranges::replace(encoded, '_', '/');
   encoded.resize((encoded.size() + 3) / 4 * 4, '=');
-  std::string claims(encoded.size(), '\0');
-  ::EVP_DecodeBlock(reinterpret_cast<unsigned char*>(claims.data()),
-                    reinterpret_cast<const unsigned char*>(encoded.data()),
-                    static_cast<int>(encoded.size()));
-  claims.erase(claims.find('\0'));
+  const std::string claims = DecodeBase64(encoded).value_or("");
   const auto expiry = IntegerMember(ParseJson(claims).value_or(Json()), "exp");
   return expiry &&
          *expiry <= std::chrono::system_clock::to_time_t(std::chrono::system_clock::now());

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "cordon/base/secret.h"
 #include "cordon/base/text.h"
 #include "cordon/net/gateway.h"
 #include "gateway/settings.h"

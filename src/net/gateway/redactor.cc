@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "cordon/base/secret.h"
 #include "cordon/base/text.h"
 
 namespace cordon::net {
@@ -102,10 +103,6 @@ void ScrubSecret(std::string& text, std::string_view secret) {
     if (plain.find(secret) != std::string::npos) text = std::move(plain);
   }
   if (text.find(secret) != std::string::npos) boost::replace_all(text, secret, kRedactedMark);
-}
-
-bool IsWorthHiding(std::string_view key) {
-  return key.size() >= 8;
 }
 
 }  // namespace cordon::net

@@ -33,7 +33,4 @@ class Redactor {
 // Replaces the operator's credential in what the upstream says, also where JSON escapes hide it.
 void ScrubSecret(std::string& text, std::string_view secret);
 
-// Servers that need no key are given such as "none", which is a word and no secret.
-bool IsWorthHiding(std::string_view key);
-
 }  // namespace cordon::net

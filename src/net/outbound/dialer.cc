@@ -1,7 +1,8 @@
 #include "outbound/dialer.h"
 
 #include <fmt/format.h>
-#include <openssl/evp.h>
+
+#include "cordon/base/base64.h"
 
 namespace cordon::net {
 namespace {
@@ -14,11 +15,7 @@ void AddBasicCredentials(Fields& fields, std::string_view name, const Url& url) 
   if (url.user_info.empty() || !FieldValue(fields, name).empty()) return;
   const std::string& user = url.user_info;
   const std::string plain = user.find(':') == std::string::npos ? user + ":" : user;
-  std::string encoded((plain.size() + 2) / 3 * 4, '\0');
-  ::EVP_EncodeBlock(reinterpret_cast<unsigned char*>(encoded.data()),
-                    reinterpret_cast<const unsigned char*>(plain.data()),
-                    static_cast<int>(plain.size()));
-  fields.emplace_back(name, "Basic " + encoded);
+  fields.emplace_back(name, "Basic " + EncodeBase64(plain));
 }
 
 Async<Status> ConnectToProxy(Connection& connection, const Url& proxy) {

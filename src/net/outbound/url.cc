@@ -1,10 +1,11 @@
 #include "outbound/url.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include <fmt/format.h>
 
+#include "cordon/base/number.h"
+#include "cordon/base/percent.h"
 #include "cordon/base/text.h"
 
 namespace cordon::net {
@@ -14,36 +15,16 @@ std::uint16_t DefaultPort(bool tls) {
   return tls ? 443 : 80;
 }
 
-template <typename Number>
-bool ParseWhole(std::string_view text, Number& number, int base) {
-  const char* end = std::to_address(text.end());
-  const auto [stop, error] = std::from_chars(std::to_address(text.begin()), end, number, base);
-  return error == std::errc() && stop == end;
-}
-
-std::string PercentDecode(std::string_view text) {
-  std::string decoded;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    unsigned char byte = 0;
-    const bool escape =
-        text[i] == '%' && i + 2 < text.size() && ParseWhole(text.substr(i + 1, 2), byte, 16);
-    decoded += escape ? static_cast<char>(byte) : text[i];
-    if (escape) i += 2;
-  }
-  return decoded;
-}
-
 Status ParseAuthority(std::string_view authority, Url& url) {
   if (const auto at = authority.rfind('@'); at != std::string_view::npos) {
-    url.user_info = PercentDecode(authority.substr(0, at));
+    url.user_info = PercentDecoded(authority.substr(0, at));
     authority.remove_prefix(at + 1);
   }
   url.port = DefaultPort(url.tls);
   const auto colon = authority.rfind(':');
   if (colon != std::string_view::npos && !authority.ends_with(']')) {
-    if (!ParseWhole(authority.substr(colon + 1), url.port, 10) || url.port == 0) {
-      return Fail("the URL's port is not a number from 1 to 65535");
-    }
+    url.port = ParseNumber<std::uint16_t>(authority.substr(colon + 1)).value_or(0);
+    if (url.port == 0) return Fail("the URL's port is not a number from 1 to 65535");
     authority = authority.substr(0, colon);
   }
   const bool bracketed = authority.starts_with('[') && authority.ends_with(']');

@@ -6,12 +6,10 @@
 #include <algorithm>
 #include <memory>
 
-#include "cordon/base/text.h"
+#include "cordon/base/links.h"
 
 namespace cordon::sandbox::host {
 namespace {
-
-constexpr std::size_t kMaxLinks = 40;  // the kernel's MAXSYMLINKS
 
 bool IsWildcard(char c) {
   return c == '*' || c == '?' || c == '[';
@@ -24,47 +22,29 @@ const Resolver::Node& Resolver::Inspect(const std::string& path) {
   struct stat info{};
   if (added && ::lstat(path.c_str(), &info) == 0) {
     known->second.mode = info.st_mode;
-    std::error_code gone;
-    if (S_ISLNK(info.st_mode))
-      known->second.destination = std::filesystem::read_symlink(path, gone);
+    if (S_ISLNK(info.st_mode)) known->second.destination = DestinationOf(path);
   }
   return known->second;
 }
 
 Resolved Resolver::Resolve(const Path& absolute) {
-  std::vector<std::string_view> pending;
-  const auto push = [&](std::string_view path) {
-    const std::vector<std::string_view> names = Split(path, '/');
-    pending.insert(pending.end(), names.rbegin(), names.rend());
-  };
-  push(absolute.native());
-
   Resolved resolved;
-  std::string walked;
-  bool missing = false;
-  while (!pending.empty()) {
-    const std::string_view name = pending.back();
-    pending.pop_back();
-    if (name.empty() || name == ".") continue;
-    if (name == "..") {
-      if (!walked.empty()) walked.resize(walked.rfind('/'));
-      missing = false;
-      continue;
-    }
-    const std::size_t parent = walked.size();
-    walked.append("/").append(name);
-    if (missing) continue;
-    const Node& node = Inspect(walked);
-    missing = node.mode == 0;
-    if (node.destination.empty()) continue;
-    if (resolved.links.size() == kMaxLinks) return {.path = walked};
-    resolved.links.push_back({walked, node.destination});
-    walked.resize(node.destination.starts_with('/') ? 0 : parent);
-    push(node.destination);
-  }
-  if (walked.empty()) walked = "/";
-  if (!missing) resolved.mode = Inspect(walked).mode;
-  resolved.path = std::move(walked);
+  std::string missing;  // below which there is no need to ask
+  const auto is_missing = [&](std::string_view path) {
+    return !missing.empty() && path.starts_with(missing) &&
+           path.substr(missing.size()).starts_with('/');
+  };
+  Arrival arrival =
+      FollowLinks(absolute.native(), [&](const std::string& step) -> std::string_view {
+        if (is_missing(step)) return {};
+        const Node& node = Inspect(step);
+        if (node.mode == 0) missing = step;
+        if (!node.destination.empty()) resolved.links.push_back({step, node.destination});
+        return node.destination;
+      });
+  if (arrival.looped) return {.path = arrival.path};
+  if (!is_missing(arrival.path)) resolved.mode = Inspect(arrival.path).mode;
+  resolved.path = std::move(arrival.path);
   return resolved;
 }
 

@@ -1,8 +1,6 @@
 #include "check/mirror.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <tuple>
 
 #include "config.h"
 #include "cordon/base/text.h"
@@ -48,15 +46,10 @@ Result<std::unique_ptr<Mirror>> Mirror::Of(const Path& root, const Repository& r
                                            const Environment& environment) {
   Path parent = Lookup(environment, "TMPDIR");
   if (!parent.is_absolute() || IsWithin(parent, root)) parent = "/tmp";
-  std::string scratch = parent / "cordon-check-XXXXXX";
-  if (::mkdtemp(scratch.data()) == nullptr) return FailErrno("cannot write in {}", parent);
-  std::unique_ptr<Mirror> mirror(new Mirror(scratch));
+  ScratchDirectory scratch = CORDON_TRY(ScratchDirectory::In(parent, "cordon-check"));
+  std::unique_ptr<Mirror> mirror(new Mirror(std::move(scratch)));
   CORDON_TRY(mirror->Fill(root, repository, environment));
   return mirror;
-}
-
-Mirror::~Mirror() {
-  std::ignore = RemoveTree(scratch_);
 }
 
 Status Mirror::Fill(const Path& root, const Repository& repository,
@@ -71,7 +64,7 @@ Status Mirror::Fill(const Path& root, const Repository& repository,
                        ? repository.commit
                        : fmt::format("ref: {}{}", kBranchPrefix, repository.branch);
   quarantine_ = CORDON_TRY(
-      Quarantine::Make(manifest_, 0, Store(journal::Run{.directory = scratch_}), environment));
+      Quarantine::Make(manifest_, 0, Store(journal::Run{.directory = scratch()}), environment));
 
   const Path& directory = quarantine_->directory();
   const Fd config = CORDON_TRY(Open(directory / "config", O_WRONLY | O_APPEND));

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cordon/base/directory.h"
 #include "cordon/worktree/worktree.h"
 #include "quarantine.h"
 
@@ -23,14 +24,13 @@ class Mirror {
                                             const Environment& environment);
   Mirror(const Mirror&) = delete;
   Mirror& operator=(const Mirror&) = delete;
-  ~Mirror();
 
   const Path& root() const { return manifest_.root; }
   const Checkout& checkout() const { return manifest_.checkouts.front(); }
   const Quarantine& objects() const { return *quarantine_; }
   const Git& git() const { return quarantine_->git(); }
   // Private, and removed with this object.
-  const Path& scratch() const { return scratch_; }
+  const Path& scratch() const { return scratch_.path(); }
 
   // The errors of these three say what to fetch. `revision` is as the user spelt it.
   Result<std::string> FindCommit(const std::string& revision) const;
@@ -48,14 +48,14 @@ class Mirror {
   Result<std::string> Require(const std::string& id, const std::string& path);
 
  private:
-  explicit Mirror(Path scratch) : scratch_(std::move(scratch)) {}
+  explicit Mirror(ScratchDirectory scratch) : scratch_(std::move(scratch)) {}
 
   Status Fill(const Path& root, const Repository& repository, const Environment& environment);
   Status CopyRefs();
   Status RefuseAmbiguous(const std::string& revision) const;
   std::string FetchCommand(const std::string& revision) const;
 
-  Path scratch_;
+  ScratchDirectory scratch_;
   Manifest manifest_;
   std::optional<Quarantine> quarantine_;
   Refs refs_;
