@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "cordon/base/fd.h"
 #include "cordon/base/ip_address.h"
 
 // Socket addresses, held as the bytes that bind and connect take.
@@ -17,6 +18,13 @@ struct Endpoint {
   std::uint16_t port = 0;
 
   bool operator==(const Endpoint&) const = default;
+};
+
+// Where a connection is to go.
+struct Route {
+  std::string address;
+  // The socket file that `address` leads to.
+  Fd file;
 };
 
 // As bind and connect, with errno.

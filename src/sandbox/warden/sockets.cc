@@ -1,12 +1,8 @@
 #include "warden/sockets.h"
 
 #include <netinet/in.h>
-#include <sys/un.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
-#include <sstream>
 #include <system_error>
 #include <thread>
 #include <utility>
@@ -18,8 +14,6 @@ namespace {
 
 // Nothing tells the broker when the worker closes a socket that it never used, so the oldest go.
 constexpr std::size_t kMaxHeldSockets = 512;
-constexpr std::size_t kMaxServersOfAPort = 256;
-constexpr std::size_t kMaxSocketFiles = 100'000;
 constexpr int kMaxWaitingConnections = 256;
 constexpr int kSocketFlags = SOCK_NONBLOCK | SOCK_CLOEXEC;
 
@@ -44,53 +38,10 @@ Result<std::string> AddressIn(const Call& call) {
   return call.Bytes(1, size);
 }
 
-// The inodes of all the host's sockets that listen on a port. The kernel lists listeners first.
-std::vector<ino_t> ListenersOn(std::uint16_t port) {
-  const std::string suffix = fmt::format(":{:04X}", port);
-  std::vector<ino_t> inodes;
-  for (const char* table : {"/proc/net/tcp", "/proc/net/tcp6"}) {
-    std::ifstream rows(table);
-    std::string row;
-    std::getline(rows, row);
-    while (std::getline(rows, row)) {
-      std::istringstream words(row);
-      std::array<std::string, 10> columns;
-      for (std::string& column : columns) words >> column;
-      if (columns[3] != "0A") break;
-      if (columns[1].ends_with(suffix)) inodes.push_back(NumberAfter(columns[9], ""));
-    }
-  }
-  return inodes;
-}
-
-Result<mode_t> UmaskOf(pid_t thread) {
-  const std::string status =
-      CORDON_TRY(ReadSetting(AT_FDCWD, fmt::format("/proc/{}/status", thread)));
-  // The digits are octal.
-  const std::uint64_t digits = NumberAfter(status, "\nUmask:");
-  return static_cast<mode_t>((digits / 100 * 64) + (digits / 10 % 10 * 8) + (digits % 10));
-}
-
 }  // namespace
 
 Sockets::Sockets(Doors doors, const Plan& plan, std::vector<Path> writable)
-    : doors_(std::move(doors)),
-      writable_(std::move(writable)),
-      abstract_prefix_(fmt::format("{}{}/", '\0',
-                                   plan.staging.filename().native() + std::to_string(::getpid()))) {
-  for (const Mount& mount : plan.mounts) {
-    const auto* bind = std::get_if<Bind>(&mount.what);
-    struct stat status{};
-    if (bind != nullptr && bind->access == Access::kWritable &&
-        ::lstat(bind->source.c_str(), &status) == 0 && S_ISSOCK(status.st_mode)) {
-      socket_files_.insert(Identify(status));
-    }
-  }
-}
-
-Sockets::SocketFile Sockets::Identify(const struct stat& status) {
-  return {status.st_dev, status.st_ino, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
-}
+    : doors_(std::move(doors)), names_(plan, std::move(writable)) {}
 
 Result<Reply> Sockets::ServeSocket(const Call& call) {
   const int family = call.integer(0);
@@ -150,7 +101,7 @@ Result<Reply> Sockets::ServeBind(const Call& call) {
   const auto held = FindHeld(CORDON_TRY(InodeIn(call)));
   if (held == held_.end()) return Errno(EINVAL);
   const int socket = held->socket.get();
-  std::string address = CORDON_TRY(AddressIn(call));
+  const std::string address = CORDON_TRY(AddressIn(call));
   if (IsInternet(held->family)) {
     return BindPort(socket, held->family, CORDON_TRY(LoopbackAddress(held->family, address)));
   }
@@ -159,13 +110,7 @@ Result<Reply> Sockets::ServeBind(const Call& call) {
     if (bound) held_.erase(held);
     return bound;
   }
-  const std::string name = ParseUnixName(address);
-  if (name.starts_with('\0')) {
-    address = FormatUnixName(abstract_prefix_ + name.substr(1));
-  } else if (!name.empty()) {
-    return BindPath(call, socket, name);
-  }
-  return OutcomeOf(BindTo(socket, address));
+  return names_.Bind(call, socket, address);
 }
 
 Result<Reply> Sockets::BindPort(int socket, int family, const std::string& address) {
@@ -180,30 +125,6 @@ Result<Reply> Sockets::BindPort(int socket, int family, const std::string& addre
   return OutcomeOf(BindTo(socket, address));
 }
 
-Result<Reply> Sockets::BindPath(const Call& call, int socket, const std::string& path) {
-  if (socket_files_.size() == kMaxSocketFiles) return Errno(ENOBUFS);
-  CORDON_TRY(OutcomeOf(::chdir(call.Descriptor(AT_FDCWD).c_str())));
-  timespec before{};
-  ::clock_gettime(CLOCK_REALTIME_COARSE, &before);
-  const std::string address = FormatUnixName(path);
-  const mode_t own_mask = ::umask(CORDON_TRY(UmaskOf(call.thread())));
-  Result<Reply> bound = OutcomeOf(BindTo(socket, address));
-  ::umask(own_mask);
-  if (!bound) return bound;
-  // By now the path could lead to a socket of the host's, which would be elsewhere or older.
-  const Fd file = CORDON_TRY(Open(path, O_PATH | O_NOFOLLOW));
-  const Path place = CORDON_TRY(PathOf(file.get()));
-  const struct stat status = CORDON_TRY(StatusOf(file.get()));
-  const timespec& made = status.st_mtim;
-  if (S_ISSOCK(status.st_mode) &&
-      std::ranges::any_of(writable_, [&](const Path& tree) { return IsWithin(place, tree); }) &&
-      std::tuple(made.tv_sec, made.tv_nsec) >=
-          std::tuple(before.tv_sec, made.tv_nsec == 0 ? 0 : before.tv_nsec)) {
-    socket_files_.insert(Identify(status));
-  }
-  return bound;
-}
-
 Result<Reply> Sockets::ServeListen(const Call& call) {
   const ino_t inode = CORDON_TRY(InodeIn(call));
   const auto held = FindHeld(inode);
@@ -215,32 +136,12 @@ Result<Reply> Sockets::ServeListen(const Call& call) {
   CORDON_TRY(OutcomeOf(::listen(socket, call.integer(1))));
   if (listening_.size() == kMaxHeldSockets) listening_.pop_front();
   listening_.push_back(inode);
-  if (const std::optional<Endpoint> place = LocalEndpoint(socket)) {
-    int v6_only = 1;
-    socklen_t size = sizeof v6_only;
-    ::getsockopt(socket, IPPROTO_IPV6, IPV6_V6ONLY, &v6_only, &size);
-    const bool v4 = place->address.is_v4();
-    std::deque<Server>& servers = servers_[place->port];
-    if (servers.size() == kMaxServersOfAPort) servers.pop_front();
-    servers.push_back({inode, v4 || (IsWildcard(place->address) && v6_only == 0), !v4});
-  }
+  servers_.Add(socket, inode);
   held_.erase(held);
   return Reply{};
 }
 
-// Asked anew each time, since the server may have gone. While it listens, the kernel lets no other
-// socket have that place.
-bool Sockets::WorkerListensAt(const Endpoint& place) const {
-  const auto own = servers_.find(place.port);
-  if (own == servers_.end()) return false;
-  const std::vector<ino_t> live = ListenersOn(place.port);
-  return std::ranges::any_of(own->second, [&](const Server& server) {
-    return (place.address.is_v4() ? server.v4 : server.v6) &&
-           std::ranges::count(live, server.inode) != 0;
-  });
-}
-
-Result<Sockets::Route> Sockets::RouteToPort(const Held& held, const std::string& address) const {
+Result<Route> Sockets::RouteToPort(const Held& held, const std::string& address) const {
   std::optional<Endpoint> wanted = ParseEndpoint(held.family, address);
   if (!wanted) return Errno(EAFNOSUPPORT);
   const IpAddress loopback = *IpAddress::Parse(wanted->address.is_v4() ? "127.0.0.1" : "::1");
@@ -252,21 +153,13 @@ Result<Sockets::Route> Sockets::RouteToPort(const Held& held, const std::string&
   if (!wanted->address.IsLoopback()) return Errno(ENETUNREACH);
   // Other addresses of 127/8 can be redirected, as Docker does for its name server.
   wanted->address = loopback;
-  if (!WorkerListensAt(*wanted)) return Errno(ECONNREFUSED);
+  if (!servers_.OneListensAt(*wanted)) return Errno(ECONNREFUSED);
   return Route{FormatEndpoint(held.family, *wanted)};
 }
 
-Result<Sockets::Route> Sockets::RouteToName(const Call& call, const std::string& name) const {
-  if (name.empty()) return Errno(EINVAL);
-  if (name.starts_with(abstract_prefix_)) return Route{FormatUnixName(name)};
-  if (name.starts_with('\0')) return Route{FormatUnixName(abstract_prefix_ + name.substr(1))};
+Result<Route> Sockets::RouteToName(const Call& call, const std::string& name) const {
   const std::optional<Path> door = doors_.Find(name);
-  Fd file = CORDON_TRY(door ? Open(*door, O_PATH) : call.Find(AT_FDCWD, name, 0));
-  if (!door && !socket_files_.contains(Identify(CORDON_TRY(StatusOf(file.get()))))) {
-    return Errno(ECONNREFUSED);
-  }
-  std::string address = FormatUnixName(NameOfOwn(file.get()));
-  return Route{std::move(address), std::move(file)};
+  return door ? RouteToFile(CORDON_TRY(Open(*door, O_PATH))) : names_.Find(call, name);
 }
 
 Result<Reply> Sockets::ServeConnect(const Call& call) {

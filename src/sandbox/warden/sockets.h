@@ -3,15 +3,15 @@
 #include <sys/stat.h>
 
 #include <atomic>
-#include <cstdint>
 #include <deque>
-#include <map>
 #include <mutex>
-#include <set>
-#include <tuple>
+#include <string>
+#include <vector>
 
 #include "warden/call.h"
 #include "warden/doors.h"
+#include "warden/servers.h"
+#include "warden/unix_names.h"
 
 namespace cordon::sandbox::warden {
 
@@ -37,20 +37,6 @@ class Sockets {
     Fd socket;
     int family = 0;
   };
-  struct Server {
-    ino_t inode = 0;
-    // Whether it takes connections to 127.0.0.1, and to ::1.
-    bool v4 = false;
-    bool v6 = false;
-  };
-  struct Route {
-    std::string address;
-    // The socket file that `address` leads to.
-    Fd file;
-  };
-  // With its time, which tells it from a later file that is given the same inode.
-  using SocketFile = std::tuple<dev_t, ino_t, std::int64_t, std::int64_t>;
-  static SocketFile Identify(const struct stat& status);
 
   // Of the socket that is the call's first argument.
   static Result<ino_t> InodeIn(const Call& call);
@@ -58,10 +44,8 @@ class Sockets {
   void Hold(Held held);
   void Connect(const Call& call, Held held, const Route& route);
   Result<Reply> BindPort(int socket, int family, const std::string& address);
-  Result<Reply> BindPath(const Call& call, int socket, const std::string& path);
   Result<Route> RouteToPort(const Held& held, const std::string& address) const;
   Result<Route> RouteToName(const Call& call, const std::string& name) const;
-  bool WorkerListensAt(const Endpoint& place) const;
 
   Doors doors_;
   // Oldest first.
@@ -69,14 +53,10 @@ class Sockets {
   // Those whose connection failed, on their way back from its thread.
   std::vector<Held> unconnected_;
   std::mutex unconnected_mutex_;
-  // The latest sockets to listen, and those of each port.
+  // The latest sockets to listen.
   std::deque<ino_t> listening_;
-  std::map<std::uint16_t, std::deque<Server>> servers_;
-  std::vector<Path> writable_;
-  // Those that the worker bound, and those that the plan names.
-  std::set<SocketFile> socket_files_;
-  // Gives the run abstract names of its own.
-  std::string abstract_prefix_;
+  Servers servers_;
+  UnixNames names_;
   std::atomic<int> connecting_ = 0;
 };
 
