@@ -18,6 +18,8 @@ pid_t PidIn(std::string_view text) {
   return static_cast<pid_t>(NumberAfter(text, ""));
 }
 
+}  // namespace
+
 Result<std::vector<Relative>> AllProcesses() {
   std::vector<Relative> processes;
   std::error_code error;
@@ -29,8 +31,6 @@ Result<std::vector<Relative>> AllProcesses() {
   if (error) return FailCode(error.value(), "cannot list /proc");
   return processes;
 }
-
-}  // namespace
 
 std::optional<Relative> LookUp(pid_t pid) {
   const std::string line = ReadSetting(AT_FDCWD, fmt::format("/proc/{}/stat", pid)).value_or("");

@@ -26,7 +26,8 @@ std::optional<Relative> LookUp(pid_t pid);
 // Whether a process or thread descends from this process.
 bool IsDescendant(pid_t pid);
 
-// Reads all of /proc.
+// These two read all of /proc.
+Result<std::vector<Relative>> AllProcesses();
 Result<std::vector<Relative>> Descendants();
 
 // Dead ones included.

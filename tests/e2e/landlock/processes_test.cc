@@ -169,6 +169,23 @@ TEST_F(OnLandlock, AProcessThatKeepsForkingAndLeavingIsCaught) {
   EXPECT_EQ(Outside("flock -n lock true").exit_code, 0);
 }
 
+TEST_F(OnLandlock, SuchAProcessIsCaughtWithTheWardenAndTheSupervisorDeadToo) {
+  // The idle ones make a search of /proc slow.
+  const Background idle({.argv = {"sh", "-c", "for i in $(seq 100); do sleep 60 & done; wait"},
+                         .environment = environment});
+  Background run(CordonCommand({"exec", "--", "sh", "-c", R"(exec 9>lock; flock 9
+      perl -MPOSIX -e 'setsid; syswrite STDOUT, "$ARGV[0]\n"; $end = time + 30;
+                       while (time < $end) { fork and _exit 0; setsid }' $PPID &
+      sleep 600)"}));
+  ASSERT_TRUE(run.AwaitOutput("\n"));
+  run.Signal(SIGSTOP);
+  ::kill(std::stoi(run.out()), SIGKILL);
+  EXPECT_NE(Outside("flock -n lock true").exit_code, 0);
+  run.Signal(SIGKILL);
+  ASSERT_TRUE(Eventually([&] { return !Records("run_ended").empty(); }));
+  EXPECT_EQ(Outside("flock -n lock true").exit_code, 0);
+}
+
 TEST_F(OnLandlock, LimitsStopTheRunAndNameThemselves) {
   for (const auto& [limit, script, control] :
        {std::tuple("processes = 5", "for i in 1 2 3 4 5; do sleep 60 & done; ", "process_limit"),
