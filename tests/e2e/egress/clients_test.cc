@@ -73,6 +73,13 @@ TEST_F(Clients, ThePipPresetUsesTheOperatorsIndex) {
   EXPECT_EQ(finished.out, "tiny-1-py3-none-any.whl\n") << finished;
 }
 
+TEST_F(Clients, TheCargoPresetNamesTheRegistriesThatWereUsedOrSaysThatNoneWas) {
+  EXPECT_THAT(Inside("true", {"-p", "cargo"}).err, HasSubstr("cargo fetch"));
+  Put(home / ".cargo/registry/index/allowed.test-0123abcd/config.json", "{}");
+  EXPECT_EQ(Inside("curl -s --cacert ca.pem https://allowed.test/page", {"-p", "cargo"}).out,
+            "the page\n");
+}
+
 TEST_F(Clients, APresetNeverRunsTheWorktreesProgram) {
   Put(worktree / "bin/npm",
       fmt::format("#!/bin/sh\ntouch {}/ran\necho https://other.test/\n", home), 0755);
