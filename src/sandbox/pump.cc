@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "cordon/base/file.h"
+#include "outlet.h"
 
 namespace cordon::sandbox {
 namespace {
@@ -23,21 +24,22 @@ int AwaitOrStop(int fd, short events, int stop) {
   return waited[0].revents;
 }
 
-Status PumpFromWorker(int from, int to, int stop) {
+Status PumpFromWorker(int from, int to, int stop, std::optional<std::uint64_t> limit) {
   PumpBuffer buffer;
+  Outlet outlet(to, limit);
   const bool terminal = ::isatty(to) != 0;
   for (bool running = true;;) {
     const ssize_t count = ::read(from, buffer.data(), buffer.size());
     if (count > 0) {
       // Closing a pipe tells the worker of the failure. A terminal that has gone sends SIGHUP.
-      const Status written = WriteAll(to, std::string_view(buffer.data(), count));
+      const Status written = outlet.Write(std::string_view(buffer.data(), count));
       if (!written && !terminal) {
         return FailCode(written.error().code, "cannot write the worker's output");
       }
     } else if (count < 0 && errno == EAGAIN && running) {
       running = AwaitOrStop(from, POLLIN, stop) != 0;
     } else {
-      return {};
+      return outlet.Finish();
     }
   }
 }
@@ -88,15 +90,17 @@ void PumpKeyboard(int from, int to, int stop) {
 
 }  // namespace
 
-Pump::Pump(Flow flow, Fd from, Fd to, int stop) {
+Pump::Pump(Flow flow, Fd from, Fd to, int stop, std::optional<std::uint64_t> limit) {
   // With SIGTTIN, SIGTTOU and SIGPIPE blocked, calls fail where they would stop or end Cordon.
   sigset_t all;
   sigset_t before;
   ::sigfillset(&all);
   ::pthread_sigmask(SIG_SETMASK, &all, &before);
   thread_ = std::jthread(
-      [this, flow, stop](Fd source, Fd sink) {
-        if (flow == Flow::kFromWorker) outcome_ = PumpFromWorker(source.get(), sink.get(), stop);
+      [this, flow, stop, limit](Fd source, Fd sink) {
+        if (flow == Flow::kFromWorker) {
+          outcome_ = PumpFromWorker(source.get(), sink.get(), stop, limit);
+        }
         if (flow == Flow::kToWorker) outcome_ = PumpToWorker(source.get(), sink.get(), stop);
         if (flow == Flow::kKeyboard) PumpKeyboard(source.get(), sink.get(), stop);
       },

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <thread>
 
 #include "cordon/base/fd.h"
@@ -16,8 +18,9 @@ class Pump {
     kKeyboard,    // from a terminal, whose end-of-file key is passed on
   };
 
-  // The pump runs until `stop` is readable, and is joined when this object goes.
-  Pump(Flow flow, Fd from, Fd to, int stop);
+  // The pump runs until `stop` is readable, and is joined when this object goes. `limit` is that of
+  // an Outlet, for what comes from the worker.
+  Pump(Flow flow, Fd from, Fd to, int stop, std::optional<std::uint64_t> limit);
   Pump(const Pump&) = delete;
   Pump& operator=(const Pump&) = delete;
 

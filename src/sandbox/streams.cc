@@ -40,6 +40,7 @@ Result<std::unique_ptr<Streams>> Streams::Prepare(Stdio stdio, bool stranger) {
   auto streams = std::make_unique<Streams>();
   std::array<int, 3>& handed = streams->handed_;
   handed = {stdio.in, stdio.out, stdio.err};
+  streams->output_limit_ = stdio.output_limit;
   std::array<struct stat, 3> statuses{};
   for (int i = 0; i < 3; ++i) {
     statuses.at(i) = CORDON_TRY(StatusOf(handed.at(i)));
@@ -108,7 +109,8 @@ Status Streams::Start(Fd master) {
   if (routes_.empty()) return {};
   stop_ = CORDON_TRY(MakePipe());
   for (Route& route : routes_) {
-    pumps_.emplace_back(route.flow, std::move(route.from), std::move(route.to), stop_.read.get());
+    pumps_.emplace_back(route.flow, std::move(route.from), std::move(route.to), stop_.read.get(),
+                        output_limit_);
   }
   return {};
 }

@@ -53,6 +53,7 @@ class Streams {
 
   std::array<int, 3> handed_{};
   std::vector<Fd> workers_ends_;
+  std::optional<std::uint64_t> output_limit_;
   RelayedInput input_;
   std::optional<Terminal> terminal_;
   Fd keyboard_;

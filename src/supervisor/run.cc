@@ -129,7 +129,12 @@ class Launcher {
   }
 
   Result<sandbox::Stdio> OpenStdio() {
-    if (!plan_.launch) return sandbox::Stdio();
+    // A task's output is kept in the state directory, on the disk that the journals need.
+    constexpr std::uint64_t kMaxTaskOutput = 32 << 20;
+    if (!plan_.launch) {
+      return plan_.request.lineage ? sandbox::Stdio{.output_limit = kMaxTaskOutput}
+                                   : sandbox::Stdio();
+    }
     if (plan_.profile.harness.terminal) {
       terminal_ = CORDON_TRY(EmulatedTerminal::Open());
       return terminal_->worker_ends();

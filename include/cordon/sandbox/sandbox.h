@@ -21,6 +21,8 @@ struct Stdio {
   int in = 0;
   int out = 1;
   int err = 2;
+  // Of a file or terminal. Past this many bytes, only the end of the output is written.
+  std::optional<std::uint64_t> output_limit;
 };
 
 struct Readiness {
