@@ -8,6 +8,7 @@
 #include "cordon/base/number.h"
 #include "cordon/base/text.h"
 #include "cordon/journal/show.h"
+#include "cordon/worktree/task_worktree.h"
 #include "output.h"
 
 namespace cordon::cli {
@@ -79,7 +80,7 @@ Result<std::optional<supervisor::RunPlan>> LaunchOptions::Plan(
   supervisor::RunPlan plan = CORDON_TRY(
       supervisor::PlanRun({std::move(task), std::move(selection), directory_, environment}));
   const bool unasked = new_worktree_.empty() && plan.view.needs_linked_worktree;
-  const std::string branch = unasked ? "cordon/" + plan.run.id : new_worktree_;
+  const std::string branch = unasked ? worktree::StandInBranch(plan.run.id) : new_worktree_;
   if (dry_run_) {
     if (!branch.empty()) log::Info("a real run would make a worktree; this plan uses yours");
     PrintLine(Printable(Dump(supervisor::ToJson(plan), 2), Newlines::kKeep));

@@ -21,7 +21,8 @@ std::size_t Crew::Start(Job job) {
                        .work_sha256 = DigestOfWork(job.request.task),
                        .output = journal::OutputOf(run(), job.name)});
   const journal::Child& child = children_.back();
-  job.request.lineage = {.parent = run().id, .task = job.name, .run = child.run.id};
+  job.request.lineage = {.parent = run().id, .task = job.name};
+  job.request.id = child.run.id;
 
   Result<ChildProcess> process = Record(child)
                                      ? ChildProcess::Start(job, child.output, parent_.tether())

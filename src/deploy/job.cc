@@ -118,6 +118,11 @@ std::vector<Error> HandBack(JobClone& clone, const JobRequest& request,
     return losses;
   }
   note("the branch", clone.PushBranch());
+  // A command's run completes even so, as under `exec`.
+  if (const std::string_view why = StringMember(digest.landed, "stranded");
+      !why.empty() && stamp.state == Name(journal::Outcome::kCompleted)) {
+    note("all its work", Fail("{}", why));
+  }
   if (!losses.empty()) stamp.state = Stamp::kUnpushed;
   note("the journal", HandBackJournal(clone, request, plan, stamp));
   note("other work", clone.PushOtherWork(plan.run.id, !digest.landed.is_null()));

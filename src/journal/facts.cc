@@ -1,6 +1,7 @@
 #include "facts.h"
 
 #include <algorithm>
+#include <span>
 
 #include "cordon/base/text.h"
 #include "entry.h"
@@ -86,6 +87,19 @@ Facts EventFacts(const policy::Event& event) {
   return facts;
 }
 
+std::string OriginalsPhrase(const Json::array_t& files) {
+  constexpr std::size_t kListed = 10;
+  std::vector<std::string> lines;
+  for (const Json& file : std::span(files).first(std::min(files.size(), kListed))) {
+    const std::string copy = TextOf(file, "saved_at");
+    lines.push_back(Printable(fmt::format(
+        "{} was {}; {}", TextOf(file, "path"), FlagOf(file, "removed") ? "removed" : "changed",
+        copy.empty() ? "it could not be saved" : "yours is at " + copy)));
+  }
+  if (files.size() > kListed) lines.push_back(fmt::format("and {} more", files.size() - kListed));
+  return Join(lines, "\n");
+}
+
 }  // namespace
 
 void Facts::Add(std::string label, std::string text) {
@@ -167,6 +181,7 @@ Facts RescueFacts(const Json& landed) {
     facts.Add("Saved at", TextOf(file, "saved_at"));
     facts.Add("Remedy", TextOf(file, "remedy"));
   }
+  facts.Add("Not in git", OriginalsPhrase(ListOf(landed, "originals")));
   return facts;
 }
 

@@ -35,6 +35,11 @@ Record ToRecord(const Landed& landed) {
                          {"why", file.why},
                          {"remedy", file.remedy}});
   }
+  Json originals = Json::array();
+  for (const Original& file : landed.originals) {
+    originals.push_back(
+        {{"path", file.path}, {"removed", file.removed}, {"saved_at", file.saved_at}});
+  }
   return {"landed",
           {{"branch", landed.branch},
            {"commit_before", landed.commit_before},
@@ -43,7 +48,9 @@ Record ToRecord(const Landed& landed) {
            {"changed_files", landed.changed_files},
            {"kept", std::move(kept)},
            {"set_aside", std::move(set_aside)},
-           {"error", landed.error}}};
+           {"error", landed.error},
+           {"stranded", landed.stranded},
+           {"originals", std::move(originals)}}};
 }
 
 Record ToRecord(const Answered& answered) {

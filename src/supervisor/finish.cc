@@ -12,6 +12,8 @@
 #include "cordon/supervisor/exit_status.h"
 #include "cordon/supervisor/parent.h"
 #include "cordon/worktree/land.h"
+#include "cordon/worktree/task_worktree.h"
+#include "resume.h"
 #include "staging.h"
 #include "steering_server.h"
 
@@ -32,34 +34,38 @@ bool IsEventful(const journal::Ending& ending, const Json& sealed, const journal
          !landed.set_aside.empty() || !landed.error.empty();
 }
 
-bool IsParentRun(const journal::LiveRun& live) {
-  return journal::IsParent(journal::ListRun(live.run).started);
+// `exec` keeps its command's own status, as any wrapper does. A prompt or a task is judged by what
+// it delivers.
+bool OwesItsCommits(const journal::Run& run) {
+  const Json started = journal::ListRun(run).started;
+  return StringMember(started, "verb") == "run" || started.contains("parent");
 }
 
-}  // namespace
+// A run has not completed unless its work has landed, and that is on record.
+journal::Ending AfterLanding(journal::Ending ending, const journal::Run& run,
+                             const journal::Landed& landed,
+                             const Result<std::optional<journal::Seq>>& recorded) {
+  if (ending.outcome != journal::Outcome::kCompleted) return ending;
+  const auto failed = [&](std::string control, const std::string& why) {
+    return journal::Ending{journal::Outcome::kFailed,
+                           kStoppedStatus,
+                           {journal::CauseCode::kControlFailed, std::move(control),
+                            recorded.value_or(std::nullopt), why}};
+  };
+  if (!recorded) return failed("journal", recorded.error().message);
+  if (!landed.error.empty()) return failed("landing", landed.error);
+  if (!landed.stranded.empty() && OwesItsCommits(run)) return failed("landing", landed.stranded);
+  return ending;
+}
 
-Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::LiveRun& live,
-                          journal::Ending ending, const Environment& environment,
-                          std::vector<std::string> secrets,
-                          const std::function<void(const Conclusion&)>& announce) {
-  ::unlink((SteeringDirectory(state) / live.run.id).c_str());
-  if (ending.outcome == journal::Outcome::kLost) CORDON_TRY(KillSurvivorsOf(live.run));
-  // The work comes first: it lands even if the journal can no longer be written.
-  const worktree::Landing landing = worktree::Land(live.run, environment);
+Result<Conclusion> Conclude(const journal::StateDirectory& state, const journal::LiveRun& live,
+                            journal::Ending ending, const worktree::Landing& landing,
+                            std::vector<std::string> secrets) {
   journal::Writer writer = CORDON_TRY(journal::Writer::Resume(live.run, std::move(secrets)));
-  const auto landed = writer.sealed() ? std::nullopt : RecordLanding(writer, landing);
-
-  if (ending.outcome == journal::Outcome::kCompleted &&
-      (!landed || !landing.landed.error.empty())) {
-    ending = {.outcome = journal::Outcome::kFailed,
-              .exit_code = kStoppedStatus,
-              .cause = {.code = journal::CauseCode::kControlFailed,
-                        .control = landed ? "landing" : "journal",
-                        .seq = landed.value_or(std::nullopt),
-                        .detail = landed ? landing.landed.error : landed.error().message}};
-  }
+  const auto recorded = writer.sealed() ? std::nullopt : RecordLanding(writer, landing);
+  ending = AfterLanding(std::move(ending), live.run, landing.landed, recorded);
   const Json sealed = CORDON_TRY(writer.Seal(ending, state));
-  if (landed && landing.landed.error.empty()) {
+  if (recorded && landing.landed.error.empty()) {
     if (const Status removed = worktree::Discard(live.run); !removed)
       log::Warning("{}", removed.error().message);
   }
@@ -68,7 +74,57 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
   }
   state.Retire(live);
   const bool eventful = IsEventful(ending, sealed, landing.landed);
-  Conclusion conclusion{std::move(ending), eventful};
+  return Conclusion{std::move(ending), eventful};
+}
+
+// Nobody asked for that worktree, so it stays only if there is something to come back to.
+void RemoveUnusedStandIn(const journal::Run& run, const journal::Landed& landed,
+                         const Environment& environment) {
+  if (landed.branch != worktree::StandInBranch(run.id) || !landed.error.empty()) return;
+  std::error_code absent;
+  if (!std::filesystem::is_empty(ConversationFile(run), absent) && !absent) return;
+  const Path root = StringMember(journal::ListRun(run).started, "worktree");
+  if (worktree::RemoveUnused(root, landed.branch, landed.commit_before, environment)) {
+    log::Info("nothing changed, so that worktree and its branch have been removed");
+  }
+}
+
+Status Silence(const journal::StateDirectory& state, const journal::Run& run,
+               journal::Outcome outcome) {
+  ::unlink((SteeringDirectory(state) / run.id).c_str());
+  return outcome == journal::Outcome::kLost ? KillSurvivorsOf(run) : Status();
+}
+
+Status FinishAbandoned(const journal::StateDirectory& state, const journal::LiveRun& live,
+                       const journal::Cause& cause, const Environment& environment) {
+  CORDON_TRY(Silence(state, live.run, journal::Outcome::kLost));
+  const worktree::Landing landing = CORDON_TRY(worktree::LandAbandoned(live.run, environment));
+  CORDON_TRY(Conclude(state, live, {.cause = cause}, landing, {}));
+  worktree::RemoveDiscarded(live.run);
+  return {};
+}
+
+journal::Cause CauseOfLoss(const journal::LiveRun& live) {
+  if (live.earlier_boot) {
+    return {.code = journal::CauseCode::kHostRestarted,
+            .detail = "the machine restarted during the run"};
+  }
+  return {.code = journal::CauseCode::kSupervisorLost,
+          .detail = "neither the supervisor nor the keeper ended the run"};
+}
+
+}  // namespace
+
+Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::LiveRun& live,
+                          journal::Ending ending, const Environment& environment,
+                          std::vector<std::string> secrets,
+                          const std::function<void(const Conclusion&)>& announce) {
+  CORDON_TRY(Silence(state, live.run, ending.outcome));
+  // The work comes first: it lands even if the journal can no longer be written.
+  const worktree::Landing landing = worktree::Land(live.run, environment);
+  const Conclusion conclusion =
+      CORDON_TRY(Conclude(state, live, std::move(ending), landing, std::move(secrets)));
+  RemoveUnusedStandIn(live.run, landing.landed, environment);
   if (announce) announce(conclusion);
   worktree::RemoveDiscarded(live.run);
   return conclusion;
@@ -78,28 +134,20 @@ Status FinishAbandonedRuns(const journal::StateDirectory& state, const Environme
   if (state.LiveIds().empty()) return {};
   // One command at a time, so that none starts a worker in a tree that another has yet to sweep.
   const Fd turn = CORDON_TRY(OpenLocked(state.path(), O_RDONLY | O_DIRECTORY, LOCK_EX));
-  Status status;
   std::vector<journal::LiveRun> abandoned = state.ClaimAbandoned();
   // A parent seals its children, so they go first.
-  std::ranges::stable_partition(abandoned, std::not_fn(IsParentRun));
-  for (const journal::LiveRun& live : abandoned) {
-    // A run that could not be sealed is tried again and again, but never under a later worker.
-    const auto locks = worktree::LockForLanding(live.run);
-    if (!locks && locks.error().code == EWOULDBLOCK) continue;
-    const journal::Cause cause =
-        live.earlier_boot
-            ? journal::Cause{.code = journal::CauseCode::kHostRestarted,
-                             .detail = "the machine restarted during the run"}
-            : journal::Cause{.code = journal::CauseCode::kSupervisorLost,
-                             .detail = "neither the supervisor nor the keeper ended the run"};
-    const Status sealed =
-        IsParentRun(live)
-            ? FinishParent(state, live, cause)
-            : Finish(state, live, {.cause = cause}, environment).map([](const Conclusion&) {});
+  const auto parents = std::ranges::stable_partition(abandoned, [](const journal::LiveRun& live) {
+    return !journal::IsParent(journal::ListRun(live.run).started);
+  });
+  Status status;
+  for (auto live = abandoned.begin(); live != abandoned.end(); ++live) {
+    const journal::Cause cause = CauseOfLoss(*live);
+    const Status sealed = live < parents.begin() ? FinishAbandoned(state, *live, cause, environment)
+                                                 : FinishParent(state, *live, cause);
     if (sealed) {
-      log::Info("closed run {}: {}", live.run.id, cause.detail);
-    } else {
-      status = Fail("cannot close run {}: {}", live.run.id, sealed.error().message);
+      log::Info("closed run {}: {}", live->run.id, cause.detail);
+    } else if (sealed.error().code != EWOULDBLOCK) {  // then a later worker has its worktree
+      status = Fail("cannot close run {}: {}", live->run.id, sealed.error().message);
     }
   }
   return status;

@@ -12,10 +12,6 @@
 namespace cordon::supervisor {
 namespace {
 
-Path ConversationFile(const journal::Run& run) {
-  return run.directory / "conversation";
-}
-
 struct ParentRecords {
   Json started;
   Json conversation;
@@ -81,6 +77,10 @@ Result<Resumption> TakeOver(const journal::Run& run, const RunRequest& request,
 }
 
 }  // namespace
+
+Path ConversationFile(const journal::Run& run) {
+  return run.directory / "conversation";
+}
 
 Result<std::optional<Resumption>> PlanResumption(const RunRequest& request,
                                                  const journal::StateDirectory& state,

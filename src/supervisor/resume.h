@@ -16,6 +16,9 @@ struct Resumption {
   std::vector<harness::GeneratedFile> files;
 };
 
+// Where a run keeps its conversation, if it has one.
+Path ConversationFile(const journal::Run& run);
+
 // What `request` takes over, if it names a run to resume. Takes that run's spend off the profile's
 // cap.
 Result<std::optional<Resumption>> PlanResumption(const RunRequest& request,

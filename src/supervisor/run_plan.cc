@@ -133,7 +133,7 @@ Result<RunPlan> PlanRun(RunRequest request) {
   const Environment& environment = request.environment;
   profile::Profile profile = CORDON_TRY(LoadProfile(request));
   journal::StateDirectory state = CORDON_TRY(journal::StateDirectory::Locate(environment));
-  journal::Run run = request.lineage ? state.At(request.lineage->run) : state.NameRun();
+  journal::Run run = request.id.empty() ? state.NameRun() : state.At(request.id);
   const worktree::Worktree tree = CORDON_TRY(worktree::Discover(request.directory));
   std::vector<Path> relatives = worktree::Relatives(tree);
   std::vector<Path> untrusted =
@@ -230,6 +230,7 @@ Result<RunPlan> PlanInNewWorktree(RunPlan plan, std::string_view branch) {
   const worktree::Worktree& from = plan.view.worktree;
   const worktree::Worktree made =
       CORDON_TRY(worktree::Create(from, branch, plan.request.environment, plan.untrusted));
+  plan.request.id = plan.run.id;
   return PlanMovedRun(std::move(plan.request), from.root, made.root);
 }
 

@@ -18,6 +18,12 @@ Path StagingLink(const journal::Run& run) {
   return run.directory / "staging";
 }
 
+// Empty for a run that has none.
+Path StagingOf(const journal::Run& run) {
+  std::error_code absent;
+  return std::filesystem::read_symlink(StagingLink(run), absent);
+}
+
 }  // namespace
 
 Result<Path> ChooseStaging(const journal::Run& run) {
@@ -40,15 +46,13 @@ Status MakeStaging(const Path& staging, const journal::Run& run) {
 }
 
 Status KillSurvivorsOf(const journal::Run& run) {
-  std::error_code absent;
-  const Path staging = std::filesystem::read_symlink(StagingLink(run), absent);
-  return absent ? Status() : sandbox::KillSurvivors(staging);
+  const Path staging = StagingOf(run);
+  return staging.empty() ? Status() : sandbox::KillSurvivors(staging);
 }
 
 Status RemoveStaging(const journal::Run& run) {
-  std::error_code absent;
-  const Path staging = std::filesystem::read_symlink(StagingLink(run), absent);
-  if (absent) return {};
+  const Path staging = StagingOf(run);
+  if (staging.empty()) return {};
   // After a restart, the name may be someone else's.
   struct stat status{};
   if (::lstat(staging.c_str(), &status) == 0 && status.st_uid == ::geteuid()) {

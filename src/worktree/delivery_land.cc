@@ -41,6 +41,10 @@ Status Delivery::Land() {
   CORDON_TRY(quarantine_.Deliver(repository_.git()));
   const std::vector<Move> moves = CORDON_TRY(MoveRefs());
   for (const Move& move : moves) Record(move);
+  if (const Move* move = FindStranded(moves, checkout(), history_)) {
+    site_.report.Stranded(fmt::format("the worker's commits did not land, and are kept as {}: {}",
+                                      move->kept_as, move->refusal->reason));
+  }
   real_ = CORDON_TRY(repository_.ReadHead());
   if (checkout().path.empty()) {
     site_.report.landed().branch = ShortName(TargetOf(real_.head));

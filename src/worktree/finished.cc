@@ -7,6 +7,7 @@
 #include "discover.h"
 #include "git.h"
 #include "places.h"
+#include "refs.h"
 
 namespace cordon::worktree {
 namespace {
@@ -19,15 +20,14 @@ struct Idle {
   Git in_main;
 };
 
-Result<Idle> HoldIdle(const Path& root, const Environment& environment) {
+// For a caller that has the lock.
+Result<Idle> OpenIdle(const Path& root, const Environment& environment) {
   constexpr auto kPatience = std::chrono::seconds(60);
   const Worktree worktree{root, CORDON_TRY(RepositoryAt(root))};
   if (!worktree.repository || root.parent_path() != WorktreesDirectoryOf(*worktree.repository)) {
     return Fail("it is not a worktree that Cordon made");
   }
   const Repository& repository = *worktree.repository;
-  Result<Fd> lock = Lock(worktree);
-  if (!lock) return lock.error().code == EWOULDBLOCK ? Fail("it is in use") : Failure(lock.error());
   const Path main = MainCheckoutOf(repository);
   const std::vector<Path> untrusted = {main, root.parent_path()};
   const Environment unfiltered = CORDON_TRY(WithoutFilters(worktree, environment, untrusted));
@@ -36,14 +36,25 @@ Result<Idle> HoldIdle(const Path& root, const Environment& environment) {
         .As(OtherOwnerOf(repository.common_directory))
         .Within(kPatience);
   };
-  return Idle{repository, std::move(*lock), git_in(root), git_in(main)};
+  return Idle{repository, Fd(), git_in(root), git_in(main)};
+}
+
+Result<Idle> HoldIdle(const Path& root, const Environment& environment) {
+  Result<Fd> lock = Lock({root, CORDON_TRY(RepositoryAt(root))});
+  if (!lock) return lock.error().code == EWOULDBLOCK ? Fail("it is in use") : Failure(lock.error());
+  Idle idle = CORDON_TRY(OpenIdle(root, environment));
+  idle.lock = std::move(*lock);
+  return idle;
+}
+
+Result<std::string> StatusOfFiles(const Idle& idle) {
+  return idle.here.Run({"status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal",
+                        "--ignored=matching", "--ignore-submodules=dirty"});
 }
 
 // The worker may have written the rule that ignores a file, so the user's own rules have to agree.
 Status RefuseUnsavedFiles(const Idle& idle) {
-  const std::string status = CORDON_TRY(
-      idle.here.Run({"status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal",
-                     "--ignored=matching", "--ignore-submodules=dirty"}));
+  const std::string status = CORDON_TRY(StatusOfFiles(idle));
   std::vector<std::string_view> ignored;
   std::string question;
   for (const std::string_view record : RecordsOf(status, '\0')) {
@@ -91,6 +102,16 @@ Result<Idle> HoldRemovable(const Path& root, std::string_view branch,
   return idle;
 }
 
+Status Dismantle(const Idle& idle, const Path& root, std::string_view base) {
+  const Fd turn = CORDON_TRY(TakeWorktreeTurn(idle.repository));
+  CORDON_TRY(idle.in_main.Run({"worktree", "remove", root}));
+  if (base.empty() || idle.repository.commit != base) return {};
+  CORDON_TRY(idle.in_main.Run({"update-ref", "-d",
+                               fmt::format("{}{}", kBranchPrefix, idle.repository.branch),
+                               idle.repository.commit}));
+  return {};
+}
+
 // As text, since the worker's attributes could have any file taken for a binary one.
 Result<std::string> Compare(const Git& git, const std::string& range, DiffForm form,
                             const std::string& path) {
@@ -106,11 +127,20 @@ Status CheckRemovable(const Path& root, std::string_view branch, const Environme
   return {};
 }
 
-Status Remove(const Path& root, std::string_view branch, const Environment& environment) {
-  const Idle idle = CORDON_TRY(HoldRemovable(root, branch, environment));
-  const Fd turn = CORDON_TRY(TakeWorktreeTurn(idle.repository));
-  CORDON_TRY(idle.in_main.Run({"worktree", "remove", root}));
-  return {};
+Status Remove(const Path& root, std::string_view branch, const Environment& environment,
+              std::string_view base) {
+  return Dismantle(CORDON_TRY(HoldRemovable(root, branch, environment)), root, base);
+}
+
+Status RemoveUnused(const Path& root, std::string_view branch, std::string_view base,
+                    const Environment& environment) {
+  const Idle idle = CORDON_TRY(OpenIdle(root, environment));
+  if (idle.repository.branch != branch || idle.repository.commit != base ||
+      !CORDON_TRY(StatusOfFiles(idle)).empty()) {
+    return Fail("it has changed");
+  }
+  CORDON_TRY(RefuseUnseenFiles(idle, root));
+  return Dismantle(idle, root, base);
 }
 
 Result<std::string> DiffSince(const Path& root, const std::string& base, const std::string& tip,

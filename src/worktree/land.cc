@@ -10,6 +10,7 @@
 #include "lend.h"
 #include "lfs.h"
 #include "locks.h"
+#include "originals.h"
 #include "save.h"
 #include "set_aside.h"
 #include "uncommitted.h"
@@ -98,6 +99,7 @@ Status LandManifest(const journal::Run& run, const Environment& environment, con
   if (const Status listed = ReportUncommitted(site); !listed) {
     log::Warning("cannot list the uncommitted changes: {}", listed.error().message);
   }
+  report.Check(ReportOriginals(tree, store, report));
   return {};
 }
 
@@ -105,9 +107,10 @@ Path DiscardedPlace(const journal::Run& run) {
   return run.directory / "discarded";
 }
 
-}  // namespace
+enum class Locks { kHeld, kLost };
 
-Landing Land(const journal::Run& run, const Environment& environment) {
+// Fails only for want of the locks.
+Result<Landing> LandRun(const journal::Run& run, const Environment& environment, Locks locks) {
   const Store store(run);
   Report report;
   if (auto saved = SavedWork(run)) report.Kept(std::move(*saved));
@@ -115,7 +118,10 @@ Landing Land(const journal::Run& run, const Environment& environment) {
   if (!manifest) {
     report.Check(Failure(manifest.error()));
   } else if (*manifest) {
+    // A lent tree admits no other run, and its git directory has to be back before it is locked.
     report.Check(TakeBack(**manifest, store, report));
+    std::vector<Fd> retaken;
+    if (locks == Locks::kLost) retaken = CORDON_TRY(LockCheckouts(**manifest));
     report.Check(LandManifest(run, environment, store, **manifest, report));
   }
   if (std::string& error = report.landed().error; !error.empty()) {
@@ -123,6 +129,16 @@ Landing Land(const journal::Run& run, const Environment& environment) {
                          store.directory, run.id);
   }
   return report.Finish();
+}
+
+}  // namespace
+
+Landing Land(const journal::Run& run, const Environment& environment) {
+  return *LandRun(run, environment, Locks::kHeld);
+}
+
+Result<Landing> LandAbandoned(const journal::Run& run, const Environment& environment) {
+  return LandRun(run, environment, Locks::kLost);
 }
 
 Result<journal::Landed> LandAgain(const journal::Run& run, const Environment& environment) {

@@ -92,12 +92,17 @@ struct Manifest {
 // The places in a run's directory.
 struct Store {
   explicit Store(const journal::Run& run)
-      : directory(run.directory / "git"), set_aside(run.directory / "set-aside") {}
+      : directory(run.directory / "git"),
+        set_aside(run.directory / "set-aside"),
+        originals(run.directory / "originals") {}
 
   Path manifest() const { return directory / "manifest"; }
-  // SaveUncommitted writes these two: its commit and remedy, and the user's ignore patterns.
+  // SaveUncommitted writes these: its commit and remedy, the user's ignore patterns, an index of
+  // the working files, and the list of those that git does not hold.
   Path saved() const { return directory / "saved"; }
   Path ignored() const { return directory / "ignored"; }
+  Path working_index() const { return directory / "working.index"; }
+  Path unheld() const { return directory / "unheld"; }
   // The private git directory of a checkout: the only part that the worker sees.
   Path view(std::size_t checkout) const { return directory / std::to_string(checkout); }
   Path launch_index(std::size_t checkout) const { return view(checkout) += ".index"; }
@@ -107,6 +112,7 @@ struct Store {
 
   Path directory;
   Path set_aside;
+  Path originals;
 };
 
 Status SaveManifest(const Manifest& manifest, const Store& store);

@@ -176,6 +176,23 @@ std::vector<Move> PlanMoves(const MoveFacts& facts) {
   return MovePlanner(facts).Plan();
 }
 
+const Move* FindStranded(const std::vector<Move>& moves, const Checkout& checkout,
+                         const History& history) {
+  ObjectIds tips;
+  for (const Move& move : moves) {
+    if (!move.refusal && move.ref.starts_with(kBranchPrefix)) tips.insert(move.to);
+  }
+  const ObjectIds landed = history.Reach(tips);
+  const auto found = std::ranges::find_if(moves, [&](const Move& move) {
+    if (move.kept_commit.empty()) return false;
+    if (move.ref == checkout.own_branch) return true;
+    if (landed.contains(move.kept_commit)) return false;
+    return move.ref == "HEAD" ||
+           (move.ref.starts_with(kBranchPrefix) && history.IsOwn(move.kept_commit));
+  });
+  return found == moves.end() ? nullptr : &*found;
+}
+
 ObjectIds TipsOf(const Work& work) {
   ObjectIds tips;
   for (const auto& [name, value] : work.refs) {

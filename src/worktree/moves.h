@@ -45,6 +45,11 @@ struct MoveFacts {
 // HEAD's move, if it has one, comes last.
 std::vector<Move> PlanMoves(const MoveFacts& facts);
 
+// The first refused move that leaves a branch or HEAD short of the worker's work. A tag, a stash,
+// or a second name for commits that have landed is no such loss.
+const Move* FindStranded(const std::vector<Move>& moves, const Checkout& checkout,
+                         const History& history);
+
 // The objects that PlanMoves could want.
 ObjectIds TipsOf(const Work& work);
 

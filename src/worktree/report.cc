@@ -45,6 +45,14 @@ void Report::SetAside(journal::SetAside set_aside) {
   if (landed().set_aside.size() < kMaxListed) landed().set_aside.push_back(std::move(set_aside));
 }
 
+void Report::Stranded(std::string why) {
+  if (landed().stranded.empty()) landed().stranded = std::move(why);
+}
+
+void Report::Original(journal::Original original) {
+  if (landed().originals.size() < kMaxListed) landed().originals.push_back(std::move(original));
+}
+
 void Report::Changed(const std::string& path) {
   if (landed().changed_files.size() < kMaxChangedFiles) landed().changed_files.push_back(path);
 }
@@ -58,6 +66,7 @@ Landing Report::Finish() {
   std::vector<std::string>& changed = landed().changed_files;
   std::ranges::sort(changed);
   changed.erase(std::ranges::unique(changed).begin(), changed.end());
+  std::ranges::stable_partition(landed().originals, &journal::Original::removed);
   if (unlisted_ > 0) {
     landing_.decisions.push_back(GitDecision(
         {{"unlisted", unlisted_}},

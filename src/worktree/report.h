@@ -16,6 +16,8 @@ class Report {
   void Deny(Json subject, const Refusal& refusal);
   void Kept(journal::KeptRef kept);
   void SetAside(journal::SetAside set_aside);
+  void Stranded(std::string why);
+  void Original(journal::Original original);
   void Changed(const std::string& path);
   // Notes a failure, which makes the landing incomplete. True if there was none.
   bool Check(const Status& status);

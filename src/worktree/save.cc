@@ -10,6 +10,7 @@
 #include "cordon/worktree/task_worktree.h"
 #include "cordon/worktree/view.h"
 #include "git.h"
+#include "originals.h"
 
 namespace cordon::worktree {
 namespace {
@@ -67,9 +68,20 @@ Result<std::string> SaveCheckout(const Git& git, const Checkout& checkout, const
   return working;
 }
 
+// What that commit leaves out: ignored files, and nested repositories. A directory that is left out
+// whole is one path.
+Status ListUnheld(const Git& git, const Checkout& checkout, std::vector<std::string>& paths) {
+  const std::string listed = CORDON_TRY(git.Run({"ls-files", "-z", "--others", "--directory"}));
+  for (const std::string_view path : RecordsOf(listed, '\0')) {
+    paths.push_back(Below(checkout.path, path.substr(0, path.find_last_not_of('/') + 1)));
+  }
+  return {};
+}
+
 // The copy lies beside the index, where the repository's owner can write it.
 Result<std::string> SaveWithScratchIndex(const View& view, const Checkout& checkout,
-                                         const std::string& ref, const Environment& environment) {
+                                         const std::string& ref, const Environment& environment,
+                                         std::vector<std::string>& unheld) {
   const Manifest& manifest = view.blueprint->manifest;
   // An earlier worker may have written these files.
   const Worktree files{manifest.root / checkout.path,
@@ -87,9 +99,25 @@ Result<std::string> SaveWithScratchIndex(const View& view, const Checkout& check
                       .Within(std::chrono::minutes(10))
                       .As(OtherOwnerOf(checkout.common_directory))
                       .With("GIT_INDEX_FILE", scratch);
-  auto commit = SaveCheckout(git, checkout, manifest.bounds, ref);
+  const auto save = [&]() -> Result<std::string> {
+    std::string commit = CORDON_TRY(SaveCheckout(git, checkout, manifest.bounds, ref));
+    CORDON_TRY(ListUnheld(git, checkout, unheld));
+    if (const auto index = directory.OpenFile(name); index && checkout.path.empty()) {
+      CORDON_TRY(CopyFile(index->get(), Store(view.run).working_index()));
+    }
+    return commit;
+  };
+  Result<std::string> commit = save();
   ::unlink(scratch.c_str());
   return commit;
+}
+
+Status SavePlainDirectory(const Manifest& manifest, const Store& store) {
+  std::vector<std::string> names;
+  for (DirectoryEntry& entry : CORDON_TRY(CORDON_TRY(Tree::At(manifest.root)).List(""))) {
+    names.push_back(std::move(entry.name));
+  }
+  return SaveOriginals(names, manifest, store);
 }
 
 }  // namespace
@@ -97,14 +125,20 @@ Result<std::string> SaveWithScratchIndex(const View& view, const Checkout& check
 Result<std::optional<journal::KeptRef>> SaveUncommitted(const View& view,
                                                         const Environment& environment) {
   const Manifest& manifest = view.blueprint->manifest;
-  if (manifest.bounds.writable.empty() || manifest.checkouts.empty()) return std::nullopt;
+  const Store store(view.run);
+  if (manifest.bounds.writable.empty()) return std::nullopt;
+  if (manifest.checkouts.empty()) {
+    CORDON_TRY(SavePlainDirectory(manifest, store));
+    return std::nullopt;
+  }
   const std::string excluded =
       CORDON_TRY(ReadUserFile(manifest.checkouts.front().common_directory / "info/exclude"));
-  CORDON_TRY(WriteFile(Store(view.run).ignored(), view.blueprint->global_ignore + '\n' + excluded));
+  CORDON_TRY(WriteFile(store.ignored(), view.blueprint->global_ignore + '\n' + excluded));
   journal::KeptRef kept = BeforeRef(view.run);
   std::vector<std::string> commands;
+  std::vector<std::string> unheld;
   for (const Checkout& checkout : manifest.checkouts) {
-    const auto commit = SaveWithScratchIndex(view, checkout, kept.ref, environment);
+    const auto commit = SaveWithScratchIndex(view, checkout, kept.ref, environment, unheld);
     if (!commit) return Fail("cannot save your uncommitted work: {}", commit.error().message);
     if (commit->empty()) continue;
     if (kept.commit.empty()) kept.commit = *commit;
@@ -114,9 +148,10 @@ Result<std::optional<journal::KeptRef>> SaveUncommitted(const View& view,
                     "--source={1}~ --staged :/",
                     ShellQuote(root.native()), kept.ref));
   }
+  CORDON_TRY(SaveOriginals(unheld, manifest, store));
   if (commands.empty()) return std::nullopt;
   kept.remedy = Join(commands, " && ");
-  CORDON_TRY(ReplaceFile(Store(view.run).saved(), kept.commit + '\n' + kept.remedy));
+  CORDON_TRY(ReplaceFile(store.saved(), kept.commit + '\n' + kept.remedy));
   return kept;
 }
 

@@ -14,12 +14,12 @@ Status ReportUncommitted(const LandingSite& site) {
   const Quarantine quarantine =
       CORDON_TRY(Quarantine::Make(site.manifest, 0, site.store, site.environment));
   const Path index = quarantine.directory() / "current";
-  if (const auto text = ReadFile(checkout.git_directory / "index", kMaxIndexSize)) {
+  if (const auto text = ReadFile(site.store.working_index(), kMaxIndexSize)) {
     const std::string whole = CORDON_TRY(quarantine.WholeIndex(*text, checkout.git_directory));
     CORDON_TRY(WriteFile(index, whole));
     // Files changed in the same second as the index are then compared by content.
-    std::filesystem::last_write_time(
-        index, std::filesystem::last_write_time(checkout.git_directory / "index"));
+    std::filesystem::last_write_time(index,
+                                     std::filesystem::last_write_time(site.store.working_index()));
   }
   const std::string listed = CORDON_TRY(
       quarantine.git()
@@ -30,11 +30,10 @@ Status ReportUncommitted(const LandingSite& site) {
                 "--exclude-from", site.store.ignored()}));
   for (const std::string_view record : RecordsOf(listed, '\0')) {
     const std::string path(record.substr(0, record.find_last_not_of('/') + 1));
-    // A deletion shows in the nearest directory that is left.
-    std::optional<Stamp> stamp = site.tree.Stat(path);
-    for (std::string above = path; !stamp && !above.empty();)
-      stamp = site.tree.Stat(above = ParentOf(above));
-    if (stamp && !IsUntouched(*stamp, *stamp, site.manifest.inventory)) site.report.Changed(path);
+    if (site.protection.IsHidden(path)) continue;
+    // That index lacks nested repositories, and this git applies no filter.
+    const std::optional<Stamp> stamp = site.tree.Stat(path);
+    if (!stamp || !IsUntouched(*stamp, *stamp, site.manifest.inventory)) site.report.Changed(path);
   }
   return {};
 }

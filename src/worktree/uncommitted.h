@@ -4,8 +4,8 @@
 
 namespace cordon::worktree {
 
-// Adds the files that were changed during the run and not staged. That costs a `git status`, so it
-// is done only for a run whose starting state SaveUncommitted took.
+// Adds the working files that differ from those at launch. That costs a `git status`, so it is
+// done only for a run whose starting state SaveUncommitted took.
 Status ReportUncommitted(const LandingSite& site);
 
 }  // namespace cordon::worktree

@@ -195,7 +195,8 @@ inline Run FullRun(const StateDirectory& state, const std::string& text = "") {
                  .kept = {{"refs/cordon/1/before", "c", "uncommitted work",
                            "git stash apply refs/cordon/1/before"}},
                  .set_aside = {{".envrc" + text, "/state/set-aside/.envrc", "a protected file",
-                                R"([worktree] unprotect = [".envrc"])"}}});
+                                R"([worktree] unprotect = [".envrc"])"}},
+                 .originals = {{".env" + text, true, "/state/originals/.env"}}});
   return run.Seal(
       {Outcome::kStopped, 124, {CauseCode::kTimeLimit, "time_limit", fired, "30m" + text}});
 }

@@ -29,7 +29,9 @@ TEST_F(ShowTest, TheResultIsTheSealWithTheAnswerAndTheWork) {
   expected["branch"] = "work";
   expected["changed_files"] = {"src/parser.js", "test/parser.js"};
   const Json landed = Must(DigestRun(run.journal())).landed;
-  for (const char* list : {"kept", "set_aside"}) expected[list] = Json::array({landed[list].at(0)});
+  for (const char* list : {"kept", "set_aside", "originals"}) {
+    expected[list] = Json::array({landed[list].at(0)});
+  }
   EXPECT_EQ(ResultJson(Must(DigestRun(run.journal()))), expected);
 }
 

@@ -182,9 +182,12 @@ TEST_F(Lands, ManyObjectsAsOnePack) {
   EXPECT_EQ(Sh("git status --porcelain"), "");
 }
 
+TEST_F(Lands, AfterSavingNothingInACleanTree) {
+  EXPECT_FALSE(Must(SaveUncommitted(Start(), environment)));
+}
+
 TEST_F(Lands, AfterSavingWhatWasUncommitted) {
   const View view = Start();
-  EXPECT_FALSE(Must(SaveUncommitted(view, environment)));
   Sh("echo staged >src/app.txt && git add -u && echo unstaged >src/app.txt && echo new >new && rm "
      "README.md");
   const std::string state_script =
@@ -203,6 +206,51 @@ TEST_F(Lands, WithAListOfUncommittedChangesAfterASave) {
   Must(SaveUncommitted(Start(), environment));
   Worker("echo x >new; echo x >new.o; rm README.md; echo two >src/app.txt");
   EXPECT_THAT(Finish().landed.changed_files, ElementsAre("README.md", "new", "src/app.txt"));
+}
+
+TEST_F(Lands, WithAListOfTheWorkersChangesAndNoneOfTheUsers) {
+  Sh("echo mine | tee src/app.txt kept >removed && rm README.md");
+  Must(SaveUncommitted(Start(), environment));
+  Worker("touch kept; git checkout -q src/app.txt; rm removed");
+  EXPECT_THAT(Finish().landed.changed_files, ElementsAre("removed", "src/app.txt"));
+}
+
+// A script, and whether it strands commits.
+class Strands : public StagedRun,
+                public testing::WithParamInterface<std::pair<const char*, bool>> {};
+
+TEST_P(Strands, OnlyCommitsThatReachNoBranch) {
+  const auto [script, strands] = GetParam();
+  const Landing landing = RunWorker(
+      fmt::format("commit() {{ echo x >$1; git add $1; git commit -qm $1; }}\n{}", script));
+  EXPECT_EQ(!landing.landed.stranded.empty(), strands) << landing.landed.stranded;
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    , Strands,
+    testing::Values(std::pair("commit .envrc", true),
+                    std::pair("git switch -qc new; commit .envrc; git switch -q work", true),
+                    std::pair("git switch -q --detach; commit .envrc", true),
+                    std::pair("git switch -q main; commit a", true),
+                    std::pair("commit a; git branch -f main; git tag v1", false),
+                    std::pair("echo x >README.md; git stash -q", false),
+                    std::pair("git switch -qc new; git branch -qD work; commit a", false)),
+    [](const auto& row) { return std::to_string(row.index); });
+
+TEST_F(Lands, AnAbandonedRunOnlyUnderItsLock) {
+  Start();
+  Worker("echo planted >.envrc");
+  const auto refused_while_locked = [&] {
+    const Fd later_run = Must(Lock(Must(Discover(cwd))));
+    const Result<Landing> landing = LandAbandoned(run, environment);
+    return !landing && landing.error().code == EWOULDBLOCK && exists(worktree / ".envrc");
+  };
+  EXPECT_TRUE(refused_while_locked());
+  Sh("rm -r .git ../project/.git/worktrees");
+  EXPECT_TRUE(refused_while_locked());
+  Must(LandAbandoned(run, environment));
+  EXPECT_FALSE(exists(worktree / ".envrc"));
+  cwd = checkout;
 }
 
 TEST_F(Lands, AfterSavingWithNoFilter) {

@@ -22,7 +22,8 @@ enum class Removing { kReally, kDryRun };
 std::optional<Removal> RemoveWorktreeOf(const journal::Child& child, const Environment& environment,
                                         Removing removing = Removing::kReally);
 
-// Those of every batch and MCP session on record that has ended.
+// Those of every batch and MCP session on record that has ended, and those that stood in for a
+// checkout.
 Status RemoveWorktrees(const journal::StateDirectory& state, const Environment& environment,
                        Removing removing, const std::function<void(const Removal&)>& report);
 

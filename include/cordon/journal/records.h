@@ -175,6 +175,13 @@ struct SetAside {
   std::string remedy;
 };
 
+// A file from before the run that git does not hold, and that was changed or removed.
+struct Original {
+  std::string path;
+  bool removed = false;
+  std::string saved_at;  // empty if no copy was made
+};
+
 // What became of the worker's work.
 struct Landed {
   std::string branch;
@@ -186,6 +193,9 @@ struct Landed {
   std::vector<SetAside> set_aside;
   // Why the landing is incomplete. The worker's git data then stays in the run's directory.
   std::string error;
+  // Why some of the worker's commits are kept and on no branch.
+  std::string stranded;
+  std::vector<Original> originals;
 };
 
 // The harness's final answer.

@@ -37,8 +37,6 @@ using Task = std::variant<CommandTask, HarnessTask>;
 struct Lineage {
   std::string parent;
   std::string task;
-  // The run's own id, which the parent has already recorded.
-  std::string run;
 };
 
 struct RunRequest {
@@ -52,6 +50,8 @@ struct RunRequest {
   // What `selection` came to, if it has been loaded already.
   std::shared_ptr<const profile::Profile> profile;
   std::optional<Lineage> lineage;
+  // The run's id, if that has been settled already.
+  std::string id;
 };
 
 // Everything about a run that can be settled before anything is made or started.

@@ -19,12 +19,13 @@ struct Landing {
 // does nothing for a run whose view was never populated.
 Landing Land(const journal::Run& run, const Environment& environment);
 
+// The same, for a run whose locks were lost with its processes. It takes them again first, and
+// fails with EWOULDBLOCK if another run is working there now.
+Result<Landing> LandAbandoned(const journal::Run& run, const Environment& environment);
+
 // For a run whose landing was incomplete, as on a full disk. The sweep is not repeated, since what
 // has changed in the worktree since then is not this worker's doing.
 Result<journal::Landed> LandAgain(const journal::Run& run, const Environment& environment);
-
-// What a run held while it was live. Fails with EWOULDBLOCK if another is working there now.
-Result<std::vector<Fd>> LockForLanding(const journal::Run& run);
 
 // Gives up the worker's git data, in one step. Call once a landing with no error is on record.
 Status Discard(const journal::Run& run);

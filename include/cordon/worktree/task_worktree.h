@@ -33,8 +33,20 @@ Result<Worktree> Reopen(const Worktree& from, std::string_view branch,
 // Fails, saying why, if a run is using the worktree, or if it holds anything but what is committed
 // on `branch` and what the main checkout ignores.
 Status CheckRemovable(const Path& root, std::string_view branch, const Environment& environment);
-// Checks that, and removes it. The branch stays.
-Status Remove(const Path& root, std::string_view branch, const Environment& environment);
+// Checks that, and removes it. The branch stays, unless it is still at `base`.
+Status Remove(const Path& root, std::string_view branch, const Environment& environment,
+              std::string_view base = {});
+
+// That of a worktree which nobody asked for, and which stands in for a checkout that the run could
+// not work in.
+inline std::string StandInBranch(std::string_view run) {
+  return fmt::format("cordon/{}", run);
+}
+
+// Removes a worktree and its branch if both are just as they were made, at `base`. For the run that
+// holds its lock.
+Status RemoveUnused(const Path& root, std::string_view branch, std::string_view base,
+                    const Environment& environment);
 
 enum class DiffForm { kPatch, kStat };
 

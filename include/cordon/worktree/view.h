@@ -54,7 +54,8 @@ Status Lend(const View& view);
 // back.
 Status SyncView(const View& view);
 
-// Saves uncommitted work, if there is any, under refs/cordon/<run>/before.
+// Saves uncommitted work, if there is any, under refs/cordon/<run>/before, and copies the files
+// that git does not hold.
 Result<std::optional<journal::KeptRef>> SaveUncommitted(const View& view,
                                                         const Environment& environment);
 

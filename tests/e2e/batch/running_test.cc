@@ -47,6 +47,28 @@ TEST_F(Batches, ATaskSeesNoOtherWorktreeAndNothingOfItsParent) {
   EXPECT_FALSE(Exists(home / "project.worktrees/beside"));
 }
 
+TEST_F(Batches, ATaskWhoseCommitsDoNotLandHasFailed) {
+  const std::string script = "echo x >.envrc && git add .envrc && git commit -qm planted";
+  const Finished batch = Batch(Task("a", script), {"--json"});
+  EXPECT_EQ(batch.exit_code, 1) << batch;
+  const Json result = ByTask(batch).at("a");
+  EXPECT_EQ(result["outcome"], "failed");
+  EXPECT_EQ(result["exit_code"], 123);
+  EXPECT_EQ(result["cause"]["control"], "landing");
+  EXPECT_THAT(Dump(result["cause"]["detail"]), HasSubstr(".envrc"));
+  EXPECT_EQ(Inside(script).exit_code, 0);
+}
+
+TEST_F(Batches, LongOutputLosesOnlyItsMiddle) {
+  const Finished batch =
+      Batch(Task("a", "echo first; head -c 50M /dev/zero; echo last >&2"), {"--json"});
+  EXPECT_EQ(batch.exit_code, 0) << batch;
+  EXPECT_EQ(Sh(fmt::format(
+                "test $(wc -c <{0}) -lt $((34 << 20)) && tr -d '\\0' <{0} | sed -E 's/[0-9]+/N/'",
+                ByTask(batch).at("a").at("output").get<std::string>())),
+            "first\n\ncordon: N bytes of output are left out\nlast");
+}
+
 TEST_F(Batches, ABadFileIsRefusedWhole) {
   Sh("git branch cordon/taken; git branch cordon/deep/er");
   const std::pair<std::string, std::string> mistakes[] = {

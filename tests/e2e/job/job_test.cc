@@ -113,7 +113,10 @@ TEST_F(Job, OddFilesCostNoUncommittedWork) {
 }
 
 TEST_F(Job, WorkThatMayNotLandStaysOffTheBranch) {
-  RunPod("git branch extra && echo x >.envrc && git add .envrc && git commit -qm planted");
+  const Finished pod =
+      RunPod("git branch extra && echo x >.envrc && git add .envrc && git commit -qm planted");
+  EXPECT_EQ(pod.exit_code, 1) << pod;
+  EXPECT_EQ(Collected()["state"], "unpushed");
   EXPECT_EQ(OnRemote("rev-parse cordon/fix"), OnRemote("rev-parse main"));
   EXPECT_EQ(OnRemote("branch --list extra"), "");
   EXPECT_THAT(Dump(Collected()["refs"]), HasSubstr("refs/cordon/jobs/fix/kept/heads/cordon/fix"));

@@ -89,6 +89,21 @@ TEST_F(Checkouts, ACleanCheckoutGetsAWorktreeAndAnotherIsRefused) {
   EXPECT_THAT(refused.err, HasSubstr("-p throwaway"));
 }
 
+TEST_F(Checkouts, ThatWorktreeStaysOnlyIfSomethingChangedAndCanBePruned) {
+  cwd = checkout;
+  Put(checkout / ".git/info/exclude", "*.o\n");
+  const auto left = [&] {
+    return Sh("ls ../project.worktrees | wc -l; git for-each-ref refs/heads/cordon | wc -l");
+  };
+  EXPECT_EQ(Inside("cat README.md; exit 3").exit_code, 3);
+  EXPECT_EQ(left(), "0\n0");
+
+  for (const char* script : {"touch built.o; false", kCommit, "touch draft"}) Inside(script);
+  EXPECT_EQ(left(), "3\n3");
+  EXPECT_THAT(Cordon({"prune", "--worktrees"}).out, HasSubstr("such as draft"));
+  EXPECT_EQ(left(), "1\n2");
+}
+
 TEST_F(Checkouts, AThrowawayCheckoutIsWorkedInWhereverTheStateIs) {
   cwd = checkout;
   const TempDirectory elsewhere("/dev/shm");
