@@ -71,14 +71,16 @@ Result<Json> LaunchOptions::Overrides() const {
   return overrides;
 }
 
-Result<std::optional<supervisor::RunPlan>> LaunchOptions::Plan(
+Result<std::optional<LaunchOptions::Launch>> LaunchOptions::Prepare(
     supervisor::Task task, const Environment& environment) const {
   profile::Selection selection{profiles_};
   selection.overrides = CORDON_TRY(Overrides());
   if (selection.names.empty()) selection.names = {"exec"};
+  supervisor::RunRequest request{std::move(task), std::move(selection), directory_, environment};
+  profile::Profile profile = CORDON_TRY(supervisor::LoadProfile(request));
+  sandbox::Hull hull = dry_run_ ? sandbox::Hull() : sandbox::Hull(sandbox::PlanOutline(profile));
   // Planned where we stand first, so that bad input leaves no new worktree behind.
-  supervisor::RunPlan plan = CORDON_TRY(
-      supervisor::PlanRun({std::move(task), std::move(selection), directory_, environment}));
+  supervisor::RunPlan plan = CORDON_TRY(PlanRun(std::move(request), std::move(profile)));
   const bool unasked = new_worktree_.empty() && plan.view.needs_linked_worktree;
   const std::string branch = unasked ? worktree::StandInBranch(plan.run.id) : new_worktree_;
   if (dry_run_) {
@@ -86,11 +88,11 @@ Result<std::optional<supervisor::RunPlan>> LaunchOptions::Plan(
     PrintLine(Printable(Dump(supervisor::ToJson(plan), 2), Newlines::kKeep));
     return std::nullopt;
   }
-  if (branch.empty()) return plan;
+  if (branch.empty()) return Launch{std::move(plan), std::move(hull)};
   supervisor::RunPlan moved = CORDON_TRY(unasked ? LeaveCheckout(std::move(plan), branch)
                                                  : PlanInNewWorktree(std::move(plan), branch));
   log::Info("working in {}, on the branch {}", moved.view.worktree.root, branch);
-  return moved;
+  return Launch{std::move(moved), std::move(hull)};
 }
 
 void PrintSummary(const journal::RunDigest& digest, const Environment& environment) {

@@ -18,9 +18,13 @@ class LaunchOptions {
   LaunchOptions& operator=(const LaunchOptions&) = delete;
   ~LaunchOptions() = default;
 
+  struct Launch {
+    supervisor::RunPlan plan;
+    sandbox::Hull hull;
+  };
   // Nothing after --dry-run, which prints the plan.
-  Result<std::optional<supervisor::RunPlan>> Plan(supervisor::Task task,
-                                                  const Environment& environment) const;
+  Result<std::optional<Launch>> Prepare(supervisor::Task task,
+                                        const Environment& environment) const;
 
   bool names_profile() const { return !profiles_.empty(); }
 

@@ -57,7 +57,7 @@ std::optional<journal::Ending> Perform(const Job& job, std::span<const int> teth
         supervisor::kStoppedStatus,
         {journal::CauseCode::kOperatorStop, "operator", {}, "it was stopped before it started"}};
   }
-  const Result<supervisor::Conclusion> concluded = Supervise(*plan, nullptr, tethers);
+  const Result<supervisor::Conclusion> concluded = Supervise(*plan, {}, nullptr, tethers);
   if (!concluded) return RefusedBy("supervisor", concluded.error().message);
   return std::nullopt;
 }

@@ -76,7 +76,7 @@ Result<supervisor::RunPlan> PlanTask(const JobRequest& request, const CappedTask
   ::sigemptyset(&children);
   ::sigaddset(&children, SIGCHLD);
   ::sigprocmask(SIG_UNBLOCK, &children, nullptr);
-  const Result<supervisor::Conclusion> conclusion = supervisor::Supervise(plan, nullptr);
+  const Result<supervisor::Conclusion> conclusion = supervisor::Supervise(plan, {}, nullptr);
   if (!conclusion) log::Error("{}", conclusion.error().message);
   ::_exit(0);
 }

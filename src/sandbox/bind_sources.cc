@@ -26,6 +26,16 @@ std::vector<Path> UntrustedTrees(const Layout& layout, const Path& cwd) {
   return trees;
 }
 
+bool IsIn(Share share, const Node& node) {
+  const auto* bind = std::get_if<Bind>(&node.what);
+  if (bind == nullptr || share == Share::kAll) return bind != nullptr;
+  const std::string_view source = bind->source.native();
+  const std::string_view directory = source.substr(0, source.rfind('/'));
+  const bool in_the_open = bind->owner == Owner::kSystem && bind->access == Access::kReadOnly &&
+                           (directory == "/etc" || directory == "/dev");
+  return in_the_open == (share == Share::kStrangers);
+}
+
 Result<Fd> CloneSource(const Path& source, const std::vector<Path>& untrusted) {
   const auto above =
       std::ranges::find_if(untrusted, [&](const Path& tree) { return IsWithin(source, tree); });
@@ -49,15 +59,16 @@ Result<BindSource> OpenBindSource(const Bind& bind, const std::vector<Path>& unt
 
 }  // namespace
 
-Result<BindSources> OpenBindSources(const Layout& layout, const Path& cwd) {
+Result<BindSources> OpenBindSources(const Layout& layout, const Path& cwd, Share share,
+                                    std::size_t first) {
   const std::vector<Path> untrusted = UntrustedTrees(layout, cwd);
   BindSources sources;
-  for (std::size_t i = 0; i < layout.size(); ++i) {
-    const auto* bind = std::get_if<Bind>(&layout[i].what);
-    if (bind == nullptr) continue;
-    Result<BindSource> source = OpenBindSource(*bind, untrusted);
+  for (std::size_t i = first; i < layout.size(); ++i) {
+    if (!IsIn(share, layout[i])) continue;
+    const Bind& bind = std::get<Bind>(layout[i].what);
+    Result<BindSource> source = OpenBindSource(bind, untrusted);
     if (!source) {
-      return Failure(Error{fmt::format("cannot bind {}: {}", bind->source, source.error().message),
+      return Failure(Error{fmt::format("cannot bind {}: {}", bind.source, source.error().message),
                            source.error().code});
     }
     sources.emplace(i, std::move(*source));
@@ -82,7 +93,7 @@ Result<MappedBinds> ReceiveBindSources(int channel, const Layout& layout) {
   std::vector<Fd> trees;
   std::size_t taken = 0;
   for (std::size_t i = 0; i < layout.size(); ++i) {
-    if (!layout[i].Is<Bind>()) continue;
+    if (!IsIn(Share::kSupervisors, layout[i])) continue;
     if (taken == trees.size()) {
       Note note = CORDON_TRY(Hear(channel));
       binds.root_group = note.number != 0;

@@ -40,16 +40,16 @@ Checklist::Checklist(bool namespaces)
   for (const ControlId id : kOfNamespaces) Record(id, NotRequested("the back end is landlock"));
 }
 
-Result<Checklist> Checklist::Make(const Plan& plan) {
-  Checklist checklist(plan.staging.empty());
-  for (const std::string& name : plan.waived) {
+Result<Checklist> Checklist::Make(const Outline& outline) {
+  Checklist checklist(outline.namespaces);
+  for (const std::string& name : outline.waived) {
     const std::optional<ControlId> id = FromName<ControlId>(name);
     if (!id || !CanBeWaived(*id)) {
       return Fail("cannot waive \"{}\": {}; [containment] waive takes {}", name,
                   id ? "there is no containment without it" : "no control has that name",
                   WaivableNames());
     }
-    if (id == ControlId::kLandlock && !plan.staging.empty()) {
+    if (id == ControlId::kLandlock && !outline.namespaces) {
       return Fail("cannot waive \"landlock\": the back end of that name has nothing else");
     }
     checklist.Record(*id,

@@ -9,7 +9,7 @@
 #include "cordon/base/names.h"
 #include "cordon/base/result.h"
 #include "cordon/journal/records.h"
-#include "cordon/sandbox/plan.h"
+#include "cordon/sandbox/hull.h"
 
 namespace cordon::sandbox {
 
@@ -71,7 +71,7 @@ inline Attached NotReached() {
 class Checklist {
  public:
   // Fails on a name that is not that of a control one can do without.
-  static Result<Checklist> Make(const Plan& plan);
+  static Result<Checklist> Make(const Outline& outline);
 
   bool Waived(ControlId id) const { return At(id).state == journal::ControlState::kWaived; }
 

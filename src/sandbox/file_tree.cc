@@ -13,17 +13,29 @@
 namespace cordon::sandbox {
 namespace {
 
+// The worker inherits the caller's, so it is put back.
+class NoUmask {
+ public:
+  NoUmask() = default;
+  NoUmask(const NoUmask&) = delete;
+  NoUmask& operator=(const NoUmask&) = delete;
+  ~NoUmask() { ::umask(callers_); }
+
+ private:
+  mode_t callers_ = ::umask(0);
+};
+
 // Everything is created by its path in the store, where nothing of the host's is ever mounted. So
 // no link of the repository's is followed, and no mount point is made on the host. The store has
 // the skeleton in `root`, a directory or file for each node that needs one, named by the node's
 // index, and the tree under construction on `new`.
 class TreeBuilder {
  public:
-  TreeBuilder(const Layout& layout, TreeParts parts) : layout_(layout), parts_(std::move(parts)) {}
+  TreeBuilder(FileTree& tree, const Layout& layout, const BindSources& sources)
+      : tree_(tree), layout_(layout), sources_(sources), index_(tree.placed) {}
 
-  Result<FileTree> Build() {
-    CORDON_TRY(Begin());
-    for (index_ = 0; index_ < layout_.size(); ++index_) {
+  Status Build() {
+    for (; index_ < layout_.size(); ++index_) {
       const Status placed = std::visit([&](const auto& what) { return Place(what); }, node().what);
       if (!placed) {
         return Failure(
@@ -31,21 +43,11 @@ class TreeBuilder {
                   placed.error().code});
       }
     }
-    CORDON_TRY(PivotInto(tree_.root.get()));
-    return std::move(tree_);
+    tree_.placed = index_;
+    return {};
   }
 
  private:
-  // Only an attached mount can be cloned. Any place will do, as all sources are open by now.
-  Status Begin() {
-    const Fd anywhere = CORDON_TRY(Open("/dev", O_PATH));
-    CORDON_TRY(AttachTree(store(), anywhere.get()));
-    CORDON_TRY(StoreDirectory("root"));
-    CORDON_TRY(StoreDirectory("new"));
-    tree_.root = CORDON_TRY(CloneTree(store(), "root"));
-    return AttachTree(tree_.root.get(), CORDON_TRY(OpenAt(store(), "new", O_PATH)).get());
-  }
-
   Status Place(const Passage& passage) {
     if (!OnOwnGround()) return Fail("a socket cannot be made in a directory of the host's");
     CORDON_TRY(StoreDirectory(InPlace()));
@@ -57,7 +59,7 @@ class TreeBuilder {
     return Mount(CORDON_TRY(CloneTree(store(), Aside())), S_IFDIR);
   }
 
-  Status Place(const ProcFs&) { return Mount(parts_.proc, S_IFDIR); }
+  Status Place(const ProcFs&) { return Mount(tree_.proc, S_IFDIR); }
 
   Status Place(const PtyFs&) {
     return Mount(CORDON_TRY(MakeFilesystem("devpts", {{"ptmxmode", "0666"}, {"mode", "0620"}},
@@ -66,7 +68,7 @@ class TreeBuilder {
   }
 
   Status Place(const Bind&) {
-    const BindSource& source = parts_.sources.at(index_);
+    const BindSource& source = sources_.at(index_);
     return Mount(source.tree, source.status.st_mode);
   }
 
@@ -165,12 +167,12 @@ class TreeBuilder {
 
   std::string Aside() const { return std::to_string(index_); }
   const Node& node() const { return layout_[index_]; }
-  int store() const { return parts_.store.get(); }
+  int store() const { return tree_.store.get(); }
 
+  FileTree& tree_;
   const Layout& layout_;
-  TreeParts parts_;
-  FileTree tree_;
-  std::size_t index_ = 0;
+  const BindSources& sources_;
+  std::size_t index_;
 };
 
 }  // namespace
@@ -181,11 +183,21 @@ Result<Fd> MakeStore(std::uint64_t size) {
                         MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
 }
 
-Result<FileTree> EnterFileTree(const Layout& layout, TreeParts parts) {
-  const mode_t callers_mask = ::umask(0);
-  Result<FileTree> tree = TreeBuilder(layout, std::move(parts)).Build();
-  ::umask(callers_mask);
-  return tree;
+// Only an attached mount can be cloned. The store goes where no bind has its source.
+Result<FileTree> FileTree::Begin(Fd store, Fd proc) {
+  CORDON_TRY(AttachTree(store.get(), CORDON_TRY(Open("/proc", O_PATH)).get()));
+  const NoUmask exact_modes;
+  for (const char* name : {"root", "new"}) {
+    if (::mkdirat(store.get(), name, 0755) != 0) return FailErrno("mkdir");
+  }
+  Fd root = CORDON_TRY(CloneTree(store.get(), "root"));
+  CORDON_TRY(AttachTree(root.get(), CORDON_TRY(OpenAt(store.get(), "new", O_PATH)).get()));
+  return FileTree{std::move(store), std::move(proc), std::move(root)};
+}
+
+Status FileTree::Grow(const Layout& layout, const BindSources& sources) {
+  const NoUmask exact_modes;
+  return TreeBuilder(*this, layout, sources).Build();
 }
 
 }  // namespace cordon::sandbox

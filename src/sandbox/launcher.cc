@@ -7,10 +7,12 @@
 #include <csignal>
 #include <utility>
 
+#include "brief.h"
 #include "cordon/base/pidfd.h"
 #include "cordon/base/units.h"
 #include "identity.h"
 #include "memory_watch.h"
+#include "protocol.h"
 #include "root_only.h"
 #include "setup.h"
 #include "warden/warden.h"
@@ -55,103 +57,147 @@ Status PrepareLimits(Limits limits, Launched& launched) {
   });
 }
 
-Status SpawnInit(const Plan& plan, Stdio stdio, const Layout& layout, const Identity& identity,
-                 Launched& launched) {
+Status SpawnInit(const Outline& outline, Launched& launched) {
   using enum ControlId;
   Checklist& checklist = launched.checklist;
-  launched.streams =
-      CORDON_TRY(checklist.Require(kDescriptors, Streams::Prepare(stdio, identity.stranger)));
   auto [ours, theirs] = CORDON_TRY(checklist.Require(kDescriptors, MakeSocketPair(SOCK_STREAM)));
   const int cgroup = launched.cgroup ? launched.cgroup->fd() : -1;
+  const Processors processors;
   Cloned init = CORDON_TRY(checklist.Require(kUserNamespace, CloneInit(cgroup)));
   if (init.pid == 0) {
-    BecomeInit({plan, layout, identity, *launched.streams, checklist, theirs.get(), cgroup >= 0});
+    BecomeInit({outline, launched.identity, processors, checklist, theirs.get(), cgroup >= 0});
   }
+  processors.SendElsewhere(init.pid);
   launched.pid = init.pid;
   launched.pidfd = std::move(init.pidfd);
   launched.channel = std::move(ours);
-  launched.streams->ReleaseHanded();
   return {};
 }
 
-Status SpawnBehindSeals(const Plan& plan, Stdio stdio, const Layout& layout,
-                        const Error& why_no_stranger, Launched& launched) {
-  Checklist& checklist = launched.checklist;
-  CORDON_TRY(checklist.Require(ControlId::kFilesystem, CheckRootCanWrite(layout, why_no_stranger)));
-  Layout sealed = layout;
-  const auto seal = [&]() -> Result<Attached> {
-    const std::vector<Path> closed = CORDON_TRY(FindRootOnly(layout));
-    sealed = CORDON_TRY(LayOut(plan, closed));
-    return Attached{"masks over what a stranger could not read",
-                    fmt::format("{} masks, for want of idmapped mounts ({})", closed.size(),
-                                why_no_stranger.message)};
-  };
-  CORDON_TRY(checklist.Attach(ControlId::kRootFiles, seal));
-  return SpawnInit(plan, stdio, sealed, CallersIdentity(), launched);
+void KillInit(Launched& launched) {
+  SignalPidfd(launched.pidfd.get(), SIGKILL);
+  ReapInit(launched);
 }
 
-// Whether the worker can be a stranger is found out by trying, while pid 1 makes its namespaces.
-Status SpawnForRoot(const Plan& plan, Stdio stdio, const Layout& layout, Launched& launched) {
+// If pid 1 has failed already, its report says why.
+Status RequireTold(Launched& launched, const Status& told) {
+  const bool gone = !told && (told.error().code == EPIPE || told.error().code == ECONNRESET);
+  return gone ? Status() : launched.checklist.Require(ControlId::kFilesystem, told);
+}
+
+// Whether the worker can be a stranger is found out by trying.
+Status SpawnStranger(const Outline& outline, Launched& launched) {
   Checklist& checklist = launched.checklist;
-  const Identity identity = StrangersIdentity();
-  checklist.Record(ControlId::kRootFiles, {"unprivileged uid and idmapped mounts",
-                                           fmt::format("host uid {}", identity.host.uid)});
-  Status spawned = SpawnInit(plan, stdio, layout, identity, launched);
+  launched.identity = StrangersIdentity();
+  const Ids host = launched.identity.host;
+  checklist.Record(ControlId::kRootFiles,
+                   {"unprivileged uid and idmapped mounts", fmt::format("host uid {}", host.uid)});
+  Status spawned = SpawnInit(outline, launched);
   checklist.Record(ControlId::kRootFiles, NotReached());  // until pid 1 reports
   CORDON_TRY(std::move(spawned));
-
-  Result<BindSources> sources = OpenBindSources(layout, plan.cwd);
-  // Root without CAP_SYS_ADMIN cannot clone a mount until it is in the sandbox.
-  if (!sources && sources.error().code != EPERM) {
-    return Failure(checklist.Require(ControlId::kFilesystem, std::move(sources)).error());
-  }
-  const Status mapped =
-      sources.and_then([&](const auto& open) { return MapUsersBinds(layout, open, identity.host); })
-          .and_then([&] { return MapStranger(launched.pid, {plan.uid, plan.gid}, identity.host); });
-  if (mapped) {
-    const Status sent =
-        SendBindSources(launched.channel.get(), *sources, WritesAsRootsGroup(layout, *sources));
-    // If pid 1 has failed already, its report says why.
-    const bool gone = !sent && (sent.error().code == EPIPE || sent.error().code == ECONNRESET);
-    return gone ? Status() : checklist.Require(ControlId::kFilesystem, sent);
-  }
-  KillInit(launched);
-  ReapInit(launched);
-  return SpawnBehindSeals(plan, stdio, layout, mapped.error(), launched);
+  const Status mapped = MapStranger(launched.pid, {outline.uid, outline.gid}, host);
+  if (mapped) return RequireTold(launched, Tell(launched.channel.get(), Word::kMapped));
+  launched.no_stranger = mapped.error();
+  return {};
 }
 
-Status SpawnForCaller(const Plan& plan, Stdio stdio, const Layout& layout, Launched& launched) {
-  CORDON_TRY(PrepareLimits(plan.limits, launched));
-  if (launched.warden) return warden::Spawn(plan, stdio, launched);
-  const Identity caller = CallersIdentity();
-  if (caller.root_caller) return SpawnForRoot(plan, stdio, layout, launched);
+Status Begin(const Outline& outline, Launched& launched) {
+  CORDON_TRY(PrepareLimits(outline.limits, launched));
+  if (launched.warden) return {};
+  launched.identity = CallersIdentity();
+  if (launched.identity.root_caller) return SpawnStranger(outline, launched);
   launched.checklist.Record(ControlId::kRootFiles, NotRequested("the caller is not root"));
-  return SpawnInit(plan, stdio, layout, caller, launched);
+  return SpawnInit(outline, launched);
+}
+
+Status BriefInit(const Plan& plan, const Layout& layout, Stdio stdio, Launched& launched) {
+  launched.streams = CORDON_TRY(launched.checklist.Require(
+      ControlId::kDescriptors, Streams::Prepare(stdio, launched.identity.stranger)));
+  const Status sent = SendBrief(launched.channel.get(), plan, layout, *launched.streams);
+  launched.streams->ReleaseHanded();
+  return RequireTold(launched, sent);
+}
+
+Status SendStrangersBinds(const Plan& plan, const Layout& layout, Launched& launched) {
+  Result<BindSources> sources = OpenBindSources(layout, plan.cwd, Share::kSupervisors);
+  // Root without CAP_SYS_ADMIN cannot clone a mount until it is in the sandbox.
+  if (!sources && sources.error().code != EPERM) {
+    return Failure(launched.checklist.Require(ControlId::kFilesystem, std::move(sources)).error());
+  }
+  const Status mapped = sources.and_then(
+      [&](const BindSources& open) { return MapUsersBinds(layout, open, launched.identity.host); });
+  if (!mapped) {
+    launched.no_stranger = mapped.error();
+    return {};
+  }
+  return RequireTold(launched, SendBindSources(launched.channel.get(), *sources,
+                                               WritesAsRootsGroup(layout, *sources)));
+}
+
+// Starts over with a worker that stays root.
+Status RespawnBehindSeals(const Plan& plan, Layout layout, Stdio stdio, Launched& launched,
+                          const Error& no_stranger) {
+  KillInit(launched);
+  Checklist& checklist = launched.checklist;
+  CORDON_TRY(checklist.Require(ControlId::kFilesystem, CheckRootCanWrite(layout, no_stranger)));
+  const auto seal = [&]() -> Result<Attached> {
+    const std::vector<Path> closed = CORDON_TRY(FindRootOnly(layout));
+    layout = CORDON_TRY(LayOut(plan, closed));
+    return Attached{"masks over what a stranger could not read",
+                    fmt::format("{} masks, for want of idmapped mounts ({})", closed.size(),
+                                no_stranger.message)};
+  };
+  CORDON_TRY(checklist.Attach(ControlId::kRootFiles, seal));
+  launched.identity = CallersIdentity();
+  CORDON_TRY(SpawnInit(OutlineOf(plan), launched));
+  return BriefInit(plan, layout, stdio, launched);
+}
+
+Status Complete(const Plan& plan, const Layout& layout, Stdio stdio, Launched& launched) {
+  if (launched.warden) return warden::Spawn(plan, stdio, launched);
+  if (!launched.no_stranger) {
+    CORDON_TRY(BriefInit(plan, layout, stdio, launched));
+    if (launched.identity.stranger) CORDON_TRY(SendStrangersBinds(plan, layout, launched));
+  }
+  if (!launched.no_stranger) return {};
+  return RespawnBehindSeals(plan, layout, stdio, launched, *launched.no_stranger);
 }
 
 }  // namespace
 
-void KillInit(const Launched& launched) {
-  SignalPidfd(launched.pidfd.get(), SIGKILL);
+Launched::~Launched() {
+  if (pidfd) KillInit(*this);
 }
 
-void ReapInit(const Launched& launched, int options) {
+void ReapInit(Launched& launched, int options) {
   siginfo_t ignored{};
   TEMP_FAILURE_RETRY(::waitid(P_PIDFD, launched.pidfd.get(), &ignored, WEXITED | options));
+  launched.pidfd.Reset();
 }
 
-Result<Launched> LaunchInit(const Plan& plan, Stdio stdio) {
-  if (plan.argv.empty()) return Fail("there is no command to run");
-  const bool warden = !plan.staging.empty();
-  if (!warden && (plan.uid == 0 || plan.gid == 0)) return Fail("the worker's ids must not be 0");
+Outline OutlineOf(const Plan& plan) {
+  return {plan.staging.empty(), plan.uid, plan.gid, plan.limits, plan.waived, FindDisplaced(plan)};
+}
+
+Result<std::unique_ptr<Launched>> BeginLaunch(const Outline& outline) {
+  if (outline.namespaces && (outline.uid == 0 || outline.gid == 0)) {
+    return Fail("the worker's ids must not be 0");
+  }
   for (const int stream : {0, 1, 2}) {
     // A descriptor of the set-up's would get its number, and be overwritten.
     if (::fcntl(stream, F_GETFD) < 0) return Fail("standard stream {} is closed", stream);
   }
-  Launched launched{.checklist = CORDON_TRY(Checklist::Make(plan)), .warden = warden};
-  const Layout layout = CORDON_TRY(LayOut(plan));
-  if (!SpawnForCaller(plan, stdio, layout, launched)) launched.channel.Reset();
+  auto launched =
+      std::make_unique<Launched>(CORDON_TRY(Checklist::Make(outline)), !outline.namespaces);
+  launched->failed = !Begin(outline, *launched);
   return launched;
+}
+
+Status CompleteLaunch(const Plan& plan, Stdio stdio, Launched& launched) {
+  if (plan.argv.empty()) return Fail("there is no command to run");
+  const Layout layout = CORDON_TRY(LayOut(plan));
+  launched.failed = launched.failed || !Complete(plan, layout, stdio, launched);
+  return {};
 }
 
 }  // namespace cordon::sandbox

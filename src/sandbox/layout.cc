@@ -8,31 +8,36 @@
 namespace cordon::sandbox {
 namespace {
 
-std::vector<Node> StandardNodes(const Path& home) {
-  std::vector<Node> nodes = {
-      {"/proc", ProcFs{}},
-      {"/proc/keys", Mask{}},  // lists the caller's keys, which have no namespace
-      {"/dev/pts", PtyFs{}},
-      {"/dev/ptmx", Symlink{"pts/ptmx"}},
-      {"/dev/fd", Symlink{"/proc/self/fd"}},
-      {"/dev/stdin", Symlink{"/proc/self/fd/0"}},
-      {"/dev/stdout", Symlink{"/proc/self/fd/1"}},
-      {"/dev/stderr", Symlink{"/proc/self/fd/2"}},
-      {"/dev/shm", Scratch{}},
-      {"/tmp", Scratch{}},
-      {"/var/tmp", Scratch{}},
-      {home, Scratch{0700}},
-  };
-  // A device on a read-only mount can still be written, but its owner and mode cannot be changed.
-  for (const char* device :
-       {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}) {
-    nodes.push_back({device, Bind{device, Access::kReadOnly, Owner::kSystem}});
-  }
-  return nodes;
+// By target, so that a parent sorts first.
+using Wanted = std::map<std::string, decltype(Node::what)>;
+
+const Wanted& StandardNodes() {
+  static const Wanted kNodes = [] {
+    Wanted nodes = {
+        {"/proc", ProcFs{}},
+        {"/proc/keys", Mask{}},  // lists the caller's keys, which have no namespace
+        {"/dev/pts", PtyFs{}},
+        {"/dev/ptmx", Symlink{"pts/ptmx"}},
+        {"/dev/fd", Symlink{"/proc/self/fd"}},
+        {"/dev/stdin", Symlink{"/proc/self/fd/0"}},
+        {"/dev/stdout", Symlink{"/proc/self/fd/1"}},
+        {"/dev/stderr", Symlink{"/proc/self/fd/2"}},
+        {"/dev/shm", Scratch{}},
+        {"/tmp", Scratch{}},
+        {"/var/tmp", Scratch{}},
+    };
+    // A device on a read-only mount can still be written, but its owner and mode cannot be changed.
+    for (const char* device :
+         {"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}) {
+      nodes[device] = Bind{device, Access::kReadOnly, Owner::kSystem};
+    }
+    return nodes;
+  }();
+  return kNodes;
 }
 
-bool IsNormalBelowRoot(const Path& path) {
-  const std::string closed = path.native() + '/';
+bool IsNormalBelowRoot(const std::string& path) {
+  const std::string closed = path + '/';
   return closed.starts_with('/') && closed.find("//") == std::string::npos &&
          closed.find("/./") == std::string::npos && closed.find("/../") == std::string::npos &&
          closed.find('\0') == std::string::npos && closed.size() > 1;
@@ -45,9 +50,17 @@ bool MustStayInPlace(const Node& node) {
 
 class Arranger {
  public:
+  explicit Arranger(const std::vector<std::string>& displaced) {
+    for (const auto& [target, what] : StandardNodes()) {
+      if (std::ranges::count(displaced, target) == 0) Add(target, what);
+    }
+  }
+
+  bool Has(const std::string& target) const { return index_.contains(target); }
+
   // Nodes must come parents first.
-  void Add(Node node) {
-    const std::string target = node.target.native();
+  void Add(const std::string& target, decltype(Node::what) what) {
+    Node node{target, std::move(what)};
     for (std::size_t end = target.find('/', 1); end != std::string::npos;
          end = target.find('/', end + 1)) {
       Descend(std::string_view(target).substr(0, end), node);
@@ -79,28 +92,48 @@ class Arranger {
 
 }  // namespace
 
-Result<Layout> LayOut(const Plan& plan, const std::vector<Path>& sealed) {
-  // The last word on a target is the only one that could be seen. A prefix sorts first.
-  std::map<std::string, Node> wanted;
-  for (Node& node : StandardNodes(plan.home)) wanted[node.target.native()] = std::move(node);
-  for (const Mount& mount : plan.mounts) {
-    std::visit([&](const auto& what) { wanted[mount.target.native()] = {mount.target, what}; },
-               mount.what);
+std::vector<std::string> FindDisplaced(const Plan& plan) {
+  std::vector<std::string> displaced;
+  for (const auto& [standard, what] : StandardNodes()) {
+    const auto covers = [path = std::string_view(standard)](const Path& target) {
+      const std::string& above = target.native();
+      return path.starts_with(above) && (path.size() == above.size() || path[above.size()] == '/');
+    };
+    if (covers(plan.home) || std::ranges::any_of(plan.mounts, covers, &Mount::target)) {
+      displaced.push_back(standard);
+    }
   }
-  for (const Path& path : sealed) wanted[path.native()] = {path, Seal{}};
+  return displaced;
+}
+
+Layout LayOutHull(const std::vector<std::string>& displaced) {
+  return Arranger(displaced).Take();
+}
+
+Result<Layout> LayOut(const Plan& plan, const std::vector<Path>& sealed) {
+  const std::vector<std::string> displaced = FindDisplaced(plan);
+  if (std::ranges::count(displaced, "/proc") != 0) return Fail("cannot mount over /proc");
+  Arranger arranger(displaced);
+  // The last word on a target is the only one that could be seen.
+  Wanted wanted;
+  for (const std::string& target : displaced) wanted[target] = StandardNodes().at(target);
+  wanted[plan.home] = Scratch{0700};
+  for (const Mount& mount : plan.mounts) {
+    std::visit([&](const auto& what) { wanted[mount.target] = what; }, mount.what);
+  }
+  for (const Path& path : sealed) wanted[path] = Seal{};
   for (const Listener& listener : plan.listeners) {
     if (const auto* socket = std::get_if<UnixListener>(&listener.address)) {
-      const Path directory = socket->path.parent_path();
-      wanted.try_emplace(directory.native(), Node{directory, Passage{}});
+      const std::string directory = socket->path.parent_path();
+      if (!arranger.Has(directory)) wanted.try_emplace(directory, Passage{});
     }
   }
 
-  Arranger arranger;
-  for (auto& [target, node] : wanted) {
-    if (!IsNormalBelowRoot(node.target)) {
+  for (auto& [target, what] : wanted) {
+    if (!IsNormalBelowRoot(target)) {
       return Fail("cannot mount at \"{}\": it must be a normal, absolute path below /", target);
     }
-    arranger.Add(std::move(node));
+    arranger.Add(target, std::move(what));
   }
   return arranger.Take();
 }

@@ -41,7 +41,13 @@ struct Node {
 // Parents come first.
 using Layout = std::vector<Node>;
 
-// The plan's mounts, what every sandbox has, and a seal on each of `sealed`.
+// See Outline::displaced.
+std::vector<std::string> FindDisplaced(const Plan& plan);
+
+// What every sandbox has, but for that.
+Layout LayOutHull(const std::vector<std::string>& displaced);
+
+// The hull's nodes, and then the plan's mounts and a seal on each of `sealed`.
 Result<Layout> LayOut(const Plan& plan, const std::vector<Path>& sealed = {});
 
 }  // namespace cordon::sandbox

@@ -34,12 +34,6 @@ Status RaiseLoopback() {
   return {};
 }
 
-Result<Attached> EnterNewNetwork(int proc) {
-  Attached attached = CORDON_TRY(sandbox::Unshare(proc, CLONE_NEWNET, "net"));
-  CORDON_TRY(RaiseLoopback());
-  return attached;
-}
-
 Result<Fd> ListenOnPath(const std::string& path) {
   sockaddr_un address{.sun_family = AF_UNIX};
   if (path.size() >= sizeof address.sun_path) return Fail("{} is too long for a socket", path);
@@ -66,10 +60,14 @@ bool NeedsLink(const Plan& plan) {
 
 }  // namespace
 
-Result<Attached> Network::Unshare(int proc, const Plan& plan) {
+Status Network::Begin(int proc) {
+  current_ = CORDON_TRY(Unshare(proc, CLONE_NEWNET, "net"));
+  return RaiseLoopback();
+}
+
+Result<Attached> Network::Complete(int proc, const Plan& plan) {
   std::optional<VethLink> link;
   if (NeedsLink(plan)) {
-    CORDON_TRY(EnterNewNetwork(proc));
     link = CORDON_TRY(VethLink::FromFarSide(proc, plan.remote_addresses));
     for (const Listener& listener : plan.listeners) {
       const auto* remote = std::get_if<RemoteListener>(&listener.address);
@@ -77,9 +75,10 @@ Result<Attached> Network::Unshare(int proc, const Plan& plan) {
       remote_listeners_[listener.name] = CORDON_TRY(
           ListenOnPort(link->has_v6() ? "::" : "0.0.0.0", remote->port, remote->transport));
     }
+    CORDON_TRY(Begin(proc));
+    CORDON_TRY(link->Join());
   }
-  Attached attached = CORDON_TRY(EnterNewNetwork(proc));
-  if (link) CORDON_TRY(link->Join());
+  Attached attached = current_;
   attached.detail +=
       link ? ", loopback and a veth link to the supervisor's sockets" : ", loopback only";
   if (!WriteSetting(proc, "sys/net/ipv4/ip_unprivileged_port_start", "0")) {

@@ -15,7 +15,10 @@ namespace cordon::sandbox {
 // serves in it. No interface leads to the host.
 class Network {
  public:
-  Result<Attached> Unshare(int proc, const Plan& plan);
+  // Makes a namespace, which needs no plan.
+  Status Begin(int proc);
+  // That namespace becomes the worker's, or the far side of the link if the plan needs one.
+  Result<Attached> Complete(int proc, const Plan& plan);
 
   // In the order given. Call inside the finished tree.
   Result<std::vector<Fd>> OpenListeners(std::span<const Listener> listeners);
@@ -26,6 +29,7 @@ class Network {
  private:
   Result<Fd> OpenListener(const Listener& listener);
 
+  Attached current_;
   // A socket belongs to the namespace that it was made in, so these are opened on the way through.
   std::map<std::string, Fd> remote_listeners_;
   Fd socket_requests_;

@@ -29,7 +29,7 @@ Result<Fd> CloneHostProc() {
   return proc;
 }
 
-Result<Attached> ProtectProc(bool host_root) {
+Result<Attached> ProtectProc(int proc, bool host_root) {
   std::vector<std::string> names = {"sys", "sysrq-trigger", "irq", "bus"};
   if (host_root) {
     names.insert(names.end(), {"acpi", "asound", "driver", "dynamic_debug", "fs", "latency_stats",
@@ -37,7 +37,7 @@ Result<Attached> ProtectProc(bool host_root) {
   }
   std::vector<std::string> covered;
   for (const std::string& name : names) {
-    const Result<Fd> place = Open("/proc/" + name, O_PATH);
+    const Result<Fd> place = OpenAt(proc, name, O_PATH);
     if (!place && place.error().code == ENOENT) continue;
     if (!place) return Failure(place.error());
     const Fd tree = CORDON_TRY(CloneTree(place->get(), ""));

@@ -11,7 +11,9 @@
 namespace cordon::sandbox {
 
 enum class Word : char {
-  kBinds,   // supervisor, for a stranger only: the id maps are written, and here are binds
+  kMapped,  // supervisor, for a stranger only: the id maps are written
+  kBrief,   // supervisor: the plan, and the standard streams
+  kBinds,   // supervisor, for a stranger only: the binds that pid 1 cannot open
   kReport,  // pid 1: the checklist; and if all went well the root, the listeners, a pty's master
   kRun,     // supervisor
   kSignal,  // supervisor: `number` is for the worker

@@ -23,28 +23,28 @@ namespace cordon::sandbox {
 
 class Sandbox::Process {
  public:
-  Process(Launched launched, const Plan& plan) : launched_(std::move(launched)) {
+  Process(std::unique_ptr<Launched> launched, const Plan& plan) : launched_(std::move(launched)) {
     for (const Listener& listener : plan.listeners) listener_names_.push_back(listener.name);
   }
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
 
   ~Process() {
-    if (!launched_.pidfd) return;
+    if (!launched_->pidfd) return;
     Kill();
     // After the worker's end, pid 1 lasts only while the kernel tears down its namespaces.
-    ReapInit(launched_, ended_ && !launched_.cgroup ? WNOHANG : 0);
+    ReapInit(*launched_, ended_ && !launched_->cgroup ? WNOHANG : 0);
   }
 
   Readiness AwaitReady() {
     Readiness readiness;
-    if (launched_.channel) {
+    if (!launched_->failed) {
       if (const Status taken = TakeReport(readiness); !taken) {
-        launched_.checklist.RecordFailure(
-            launched_.warden ? ControlId::kProcessTree : ControlId::kPidNamespace, taken.error());
+        launched_->checklist.RecordFailure(
+            launched_->warden ? ControlId::kProcessTree : ControlId::kPidNamespace, taken.error());
       }
     }
-    readiness.controls = launched_.checklist.Controls();
+    readiness.controls = launched_->checklist.Controls();
     return readiness;
   }
 
@@ -52,11 +52,11 @@ class Sandbox::Process {
     if (!ready_ || watches_) return Fail("the sandbox is not ready to start");
     observer_ = std::move(observer);
     Fd handle = CORDON_TRY(Duplicate(pidfd()));
-    watches_ = std::make_shared<Watches>(io, launched_.pid, std::move(handle),
-                                         std::move(launched_.channel));
-    if (launched_.warden) own_children_ = warden::Children();
+    watches_ = std::make_shared<Watches>(io, launched_->pid, std::move(handle),
+                                         std::move(launched_->channel));
+    if (launched_->warden) own_children_ = warden::Children();
     FollowJobControl();
-    CORDON_TRY(launched_.streams->Start(std::move(master_)));
+    CORDON_TRY(launched_->streams->Start(std::move(master_)));
     CORDON_TRY(Tell(watches_->channel.native_handle(), Word::kRun));
     started_ = true;
     Listen();
@@ -70,9 +70,9 @@ class Sandbox::Process {
   // Until it is told to run the worker, the warden listens for nothing else.
   void Kill() const { SignalPidfd(pidfd(), started_ ? kill_signal() : SIGKILL); }
 
-  int kill_signal() const { return launched_.warden ? warden::kKillWorkerSignal : SIGKILL; }
+  int kill_signal() const { return launched_->warden ? warden::kKillWorkerSignal : SIGKILL; }
 
-  int pidfd() const { return launched_.pidfd.get(); }
+  int pidfd() const { return launched_->pidfd.get(); }
 
  private:
   // All that is waited for on the event loop, from the worker's start to its end.
@@ -96,8 +96,8 @@ class Sandbox::Process {
   }
 
   Status TakeReport(Readiness& readiness) {
-    Note report = CORDON_TRY(Hear(launched_.channel.get()));
-    CORDON_TRY(launched_.checklist.Decode(report.text));
+    Note report = CORDON_TRY(Hear(launched_->channel.get()));
+    CORDON_TRY(launched_->checklist.Decode(report.text));
     if (report.descriptors.empty()) return {};
     auto next = report.descriptors.begin();
     readiness.root = std::move(*next++);
@@ -133,7 +133,7 @@ class Sandbox::Process {
     Kill();
     watches_->init.async_wait(WhileRunning([this](boost::system::error_code error, int status) {
       // A warden that was killed has left the worker's processes to this one.
-      if (launched_.warden) warden::KillDescendants(own_children_);
+      if (launched_->warden) warden::KillDescendants(own_children_);
       End({error ? 128 + SIGKILL : ExitCodeOf(status)});
     }));
   }
@@ -141,7 +141,7 @@ class Sandbox::Process {
   void FollowJobControl() {
     watches_->job_control.async_wait(WhileRunning([this](auto, int number) {
       if (number == SIGTSTP) Suspend();
-      launched_.streams->FollowTerminal();
+      launched_->streams->FollowTerminal();
       FollowJobControl();
     }));
   }
@@ -150,7 +150,7 @@ class Sandbox::Process {
   // is continued, or at once if it has no shell that could continue it.
   void Suspend() {
     Signal(SIGSTOP);
-    launched_.streams->RestoreTerminal();
+    launched_->streams->RestoreTerminal();
     const struct sigaction stop{};
     struct sigaction handled{};
     ::sigaction(SIGTSTP, &stop, &handled);
@@ -168,17 +168,17 @@ class Sandbox::Process {
   void End(Exit exit) {
     ended_ = true;
     watches_.reset();
-    if (const Status relayed = launched_.streams->Finish(); !relayed) {
+    if (const Status relayed = launched_->streams->Finish(); !relayed) {
       exit = {exit.code == 0 ? 1 : exit.code, relayed.error().message};
     }
-    if (launched_.cgroup && launched_.cgroup->RanOutOfMemory()) {
+    if (launched_->cgroup && launched_->cgroup->RanOutOfMemory()) {
       Breach(journal::CauseCode::kMemoryLimit, ControlId::kMemoryLimit,
              "the worker reached its cgroup's memory.max");
     }
     std::exchange(observer_.exited, nullptr)(std::move(exit));
   }
 
-  Launched launched_;
+  std::unique_ptr<Launched> launched_;
   std::vector<std::string> listener_names_;
   Fd master_;
   bool ready_ = false;
@@ -189,8 +189,11 @@ class Sandbox::Process {
   std::shared_ptr<Watches> watches_;
 };
 
-Result<Sandbox> Sandbox::Create(const Plan& plan, Stdio stdio) {
-  return Sandbox(std::make_unique<Process>(CORDON_TRY(LaunchInit(plan, stdio)), plan));
+Result<Sandbox> Sandbox::Create(const Plan& plan, Stdio stdio, Hull hull) {
+  std::unique_ptr<Launched> launched = std::move(hull).TakeFor(plan);
+  if (!launched) launched = CORDON_TRY(BeginLaunch(OutlineOf(plan)));
+  CORDON_TRY(CompleteLaunch(plan, stdio, *launched));
+  return Sandbox(std::make_unique<Process>(std::move(launched), plan));
 }
 
 Sandbox::Sandbox(std::unique_ptr<Process> process) : process_(std::move(process)) {}

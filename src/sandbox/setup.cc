@@ -4,9 +4,12 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 #include <utility>
 
+#include "brief.h"
+#include "cordon/base/close_others.h"
 #include "descriptors.h"
 #include "file_tree.h"
 #include "init.h"
@@ -26,41 +29,18 @@ namespace {
 class Setup {
  public:
   explicit Setup(const Launch& launch)
-      : launch_(launch), plan_(launch.plan), checklist_(launch.checklist) {}
+      : launch_(launch), limits_(launch.outline.limits), checklist_(launch.checklist) {}
 
   // Any failure ends the launch: there is no way back from privileges half dropped.
   Status Run() {
-    using enum ControlId;
-    CORDON_TRY(Attach(kDescriptors, [&] { return Sweep(); }));
-    host_proc_ = CORDON_TRY(checklist_.Require(kUserNamespace, Open("/proc", O_PATH)));
-    CORDON_TRY(Attach(kPidNamespace, [&] { return CheckPidNamespace(proc()); }));
-    CORDON_TRY(Attach(kMountNamespace, [&] { return UnshareMounts(proc()); }));
-    CORDON_TRY(Attach(kNetworkNamespace, [&] { return network_.Unshare(proc(), plan_); }));
-    CORDON_TRY(Attach(kIpcNamespace, [&] { return Unshare(proc(), CLONE_NEWIPC, "ipc"); }));
-    CORDON_TRY(Attach(kUtsNamespace, [&] { return UnshareHostname(proc(), plan_.hostname); }));
-    CORDON_TRY(
-        Attach(kCgroupNamespace, [&] { return Unshare(proc(), CLONE_NEWCGROUP, "cgroup"); }));
-    // Not sooner: meanwhile the supervisor maps a stranger and opens its binds.
-    CORDON_TRY(checklist_.Require(kUserNamespace, TakeIds()));
-    CORDON_TRY(EnterTree());
-    CORDON_TRY(Attach(kMaskWatch, [&] { return WatchMasks(); }));
-    CORDON_TRY(Attach(kPrivateTerminal, [&] { return ReplaceTerminal(); }));
-    CORDON_TRY(Attach(kSessionKeyring, JoinNewKeyring));
-    // From here on the mounts and the network cannot be changed.
-    CORDON_TRY(Attach(kUserNamespace, [&] { return NestUserNamespace(proc(), inside()); }));
-    host_proc_.Reset();
-    if (plan_.limits.processes && !launch_.in_cgroup) {
-      CORDON_TRY(Attach(kProcessLimit, [&] { return LimitProcesses(*plan_.limits.processes); }));
-    }
-    CORDON_TRY(Attach(kCapabilities, DropCapabilities));
-    // After the last change of credentials, which would undo it.
-    CORDON_TRY(checklist_.Require(kPidNamespace, GuardInit()));
-    CORDON_TRY(Attach(kLandlock, [&] { return ApplyLandlock(launch_.layout, plan_.listeners); }));
-    // Last, so that the filter need not allow any call of the set-up.
-    return Attach(kSeccomp, [&] {
-      return LoadSeccompFilter(launch_.identity.root_caller && idmapped_.root_group);
-    });
+    CORDON_TRY(MakeHull());
+    brief_ = CORDON_TRY(checklist_.Require(ControlId::kFilesystem, ReceiveBrief(launch_.channel)));
+    CORDON_TRY(Furnish());
+    launch_.processors.Restore();
+    return Confine();
   }
+
+  const Plan& plan() const { return brief_.plan; }
 
   // What the supervisor gets, in the order that it expects.
   std::vector<int> Handed() const {
@@ -71,10 +51,10 @@ class Setup {
   }
 
   Duties TakeDuties() {
-    const std::optional<Terminal>& terminal = launch_.streams.terminal();
+    const std::optional<Terminal>& terminal = brief_.terminal;
     const bool sampled = !launch_.in_cgroup && !checklist_.Waived(ControlId::kMemoryLimit);
     return {launch_.channel, terminal ? terminal->substituted() : -1, std::move(masks_),
-            sampled ? plan_.limits.memory : std::nullopt, network_.TakeSocketRequests()};
+            sampled ? limits_.memory : std::nullopt, network_.TakeSocketRequests()};
   }
 
  private:
@@ -83,52 +63,109 @@ class Setup {
     return checklist_.Attach(id, step);
   }
 
-  Result<Attached> Sweep() const {
-    return SweepDescriptors(launch_.streams.handed(), launch_.channel);
+  // What needs no plan.
+  Status MakeHull() {
+    using enum ControlId;
+    CORDON_TRY(checklist_.Require(kDescriptors, CloseOthers({launch_.channel})));
+    host_proc_ = CORDON_TRY(checklist_.Require(kUserNamespace, Open("/proc", O_PATH)));
+    CORDON_TRY(Attach(kPidNamespace, [&] { return CheckPidNamespace(proc()); }));
+    CORDON_TRY(Attach(kMountNamespace, [&] { return UnshareMounts(proc()); }));
+    CORDON_TRY(checklist_.Require(kNetworkNamespace, network_.Begin(proc())));
+    CORDON_TRY(Attach(kIpcNamespace, [&] { return Unshare(proc(), CLONE_NEWIPC, "ipc"); }));
+    CORDON_TRY(
+        Attach(kCgroupNamespace, [&] { return Unshare(proc(), CLONE_NEWCGROUP, "cgroup"); }));
+    // Not sooner: meanwhile the supervisor maps a stranger.
+    CORDON_TRY(checklist_.Require(kUserNamespace, TakeIds()));
+    CORDON_TRY(Attach(kSessionKeyring, JoinNewKeyring));
+    CORDON_TRY(BeginTree());
+    return checklist_.Require(kSeccomp, LoadAllowList());
+  }
+
+  Status Furnish() {
+    using enum ControlId;
+    CORDON_TRY(
+        Attach(kDescriptors, [&] { return PassOnStreams(std::exchange(brief_.streams, {})); }));
+    CORDON_TRY(Attach(kNetworkNamespace, [&] { return network_.Complete(proc(), plan()); }));
+    CORDON_TRY(Attach(kUtsNamespace, [&] { return UnshareHostname(proc(), plan().hostname); }));
+    CORDON_TRY(Attach(kFilesystem, [&] { return EnterTree(); }));
+    CORDON_TRY(Attach(kMaskWatch, [&] { return WatchMasks(); }));
+    return Attach(kPrivateTerminal, [&] { return ReplaceTerminal(); });
+  }
+
+  Status Confine() {
+    using enum ControlId;
+    // From here on the mounts and the network cannot be changed.
+    CORDON_TRY(Attach(kUserNamespace, [&] { return NestUserNamespace(proc(), inside()); }));
+    host_proc_.Reset();
+    if (limits_.processes && !launch_.in_cgroup) {
+      CORDON_TRY(Attach(kProcessLimit, [&] { return LimitProcesses(*limits_.processes); }));
+    }
+    CORDON_TRY(Attach(kCapabilities, DropCapabilities));
+    // After the last change of credentials, which would undo it.
+    CORDON_TRY(checklist_.Require(kPidNamespace, GuardInit()));
+    CORDON_TRY(Attach(kLandlock, [&] { return ApplyLandlock(brief_.layout, plan().listeners); }));
+    // Last, since this half refuses the calls of the set-up.
+    return Attach(kSeccomp, [&] {
+      return CompleteSeccompFilter(launch_.identity.root_caller && root_group_);
+    });
   }
 
   Status TakeIds() {
     if (!launch_.identity.stranger) {
       return MapOwnIds(proc(), inside(), launch_.identity.host).map_error(ExplainRefusal);
     }
-    idmapped_ = CORDON_TRY(ReceiveBindSources(launch_.channel, launch_.layout));
+    CORDON_TRY(Hear(launch_.channel));
     return BecomeStranger(inside());
   }
 
-  Status EnterTree() {
+  Status BeginTree() {
     using enum ControlId;
-    TreeParts parts;
-    parts.store = CORDON_TRY(checklist_.Require(
-        kScratchLimit, MakeStore(ScratchSize(plan_.limits)).map_error(ExplainRefusal)));
-    CORDON_TRY(Attach(kScratchLimit, [&] { return CheckScratchLimit(parts.store.get()); }));
-    parts.proc = CORDON_TRY(checklist_.Waived(kPrivateProc)
-                                ? checklist_.Require(kFilesystem, CloneHostProc())
-                                : checklist_.Require(kPrivateProc, MakePrivateProc()));
-    CORDON_TRY(Attach(kFilesystem, [&] { return BuildTree(std::move(parts)); }));
-    return Attach(kPrivateProc, [&] { return ProtectProc(launch_.identity.host.uid == 0); });
+    Fd store = CORDON_TRY(checklist_.Require(
+        kScratchLimit, MakeStore(ScratchSize(limits_)).map_error(ExplainRefusal)));
+    CORDON_TRY(Attach(kScratchLimit, [&] { return CheckScratchLimit(store.get()); }));
+    Fd proc = CORDON_TRY(checklist_.Waived(kPrivateProc)
+                             ? checklist_.Require(kFilesystem, CloneHostProc())
+                             : checklist_.Require(kPrivateProc, MakePrivateProc()));
+    tree_ = CORDON_TRY(
+        checklist_.Require(kFilesystem, FileTree::Begin(std::move(store), std::move(proc))));
+    const Layout layout = LayOutHull(launch_.outline.displaced);
+    const auto grow = [&](const BindSources& sources) { return tree_.Grow(layout, sources); };
+    CORDON_TRY(
+        checklist_.Require(kFilesystem, OpenBindSources(layout, "/", Share::kAll).and_then(grow)));
+    return Attach(kPrivateProc,
+                  [&] { return ProtectProc(tree_.proc.get(), launch_.identity.host.uid == 0); });
   }
 
-  Result<Attached> BuildTree(TreeParts parts) {
-    parts.sources = launch_.identity.stranger
-                        ? std::move(idmapped_.sources)
-                        : CORDON_TRY(OpenBindSources(launch_.layout, plan_.cwd));
-    const std::size_t binds = parts.sources.size();
-    tree_ = CORDON_TRY(EnterFileTree(launch_.layout, std::move(parts)));
-    listeners_ = CORDON_TRY(network_.OpenListeners(plan_.listeners));
+  Result<BindSources> GatherBindSources() {
+    const bool stranger = launch_.identity.stranger;
+    BindSources sources = CORDON_TRY(OpenBindSources(
+        brief_.layout, plan().cwd, stranger ? Share::kStrangers : Share::kAll, tree_.placed));
+    if (!stranger) return sources;
+    MappedBinds sent = CORDON_TRY(ReceiveBindSources(launch_.channel, brief_.layout));
+    root_group_ = sent.root_group;
+    sources.merge(sent.sources);
+    return sources;
+  }
+
+  Result<Attached> EnterTree() {
+    CORDON_TRY(tree_.Grow(brief_.layout, CORDON_TRY(GatherBindSources())));
+    CORDON_TRY(PivotInto(tree_.root.get()));
+    const auto binds = std::ranges::count_if(brief_.layout, &Node::Is<Bind>);
+    listeners_ = CORDON_TRY(network_.OpenListeners(plan().listeners));
     CORDON_TRY(MakeMountReadOnly(tree_.root.get()));
-    if (::chdir(plan_.cwd.c_str()) != 0) return FailErrno("cannot enter {}", plan_.cwd);
+    if (::chdir(plan().cwd.c_str()) != 0) return FailErrno("cannot enter {}", plan().cwd);
     return Attached{"pivot_root into a read-only tmpfs",
                     fmt::format("{} binds, {} masks", binds, tree_.masks.size())};
   }
 
   Result<Attached> WatchMasks() {
     if (tree_.masks.empty()) return NotRequested("nothing is masked");
-    masks_ = CORDON_TRY(MaskWatch::Begin(launch_.layout, tree_));
+    masks_ = CORDON_TRY(MaskWatch::Begin(brief_.layout, tree_));
     return Attached{masks_.mechanism(), fmt::format("{} masks", tree_.masks.size())};
   }
 
   Result<Attached> ReplaceTerminal() {
-    const std::optional<Terminal>& terminal = launch_.streams.terminal();
+    const std::optional<Terminal>& terminal = brief_.terminal;
     if (!terminal) return NotRequested("no standard stream is a terminal");
     master_ = CORDON_TRY(terminal->Substitute());
     return Attached{"a pty of a private devpts", "relayed by the supervisor"};
@@ -145,13 +182,14 @@ class Setup {
   }
 
   int proc() const { return host_proc_.get(); }
-  Ids inside() const { return {plan_.uid, plan_.gid}; }
+  Ids inside() const { return {launch_.outline.uid, launch_.outline.gid}; }
 
   const Launch& launch_;
-  const Plan& plan_;
+  const Limits& limits_;
   Checklist& checklist_;
   Fd host_proc_;
-  MappedBinds idmapped_;
+  Brief brief_;
+  bool root_group_ = true;
   FileTree tree_;
   Network network_;
   std::vector<Fd> listeners_;
@@ -159,21 +197,22 @@ class Setup {
   MaskWatch masks_;
 };
 
-Result<Duties> SetUpAndReport(const Launch& launch) {
+// Nothing that the set-up has opened is left open when this returns, but for the duties.
+Result<std::pair<Plan, Duties>> SetUpAndReport(const Launch& launch) {
   Setup setup(launch);
   const Status done = setup.Run();
   CORDON_TRY(Tell(launch.channel, Word::kReport, 0, launch.checklist.Encode(),
                   done ? setup.Handed() : std::vector<int>()));
   if (!done) return Failure(done.error());
-  return setup.TakeDuties();
+  return std::pair(setup.plan(), setup.TakeDuties());
 }
 
 }  // namespace
 
 void BecomeInit(const Launch& launch) noexcept {
   ResetSignals();
-  const Result<Duties> duties = SetUpAndReport(launch);
-  ::_exit(duties && ServeAsInit(launch.plan, *duties) ? 0 : 125);
+  const auto ready = SetUpAndReport(launch);
+  ::_exit(ready && ServeAsInit(ready->first, ready->second) ? 0 : 125);
 }
 
 }  // namespace cordon::sandbox

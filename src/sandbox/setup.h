@@ -1,18 +1,17 @@
 #pragma once
 
 #include "checklist.h"
+#include "cordon/sandbox/hull.h"
 #include "identity.h"
-#include "layout.h"
-#include "streams.h"
+#include "processors.h"
 
 namespace cordon::sandbox {
 
 // What the supervisor has made ready by the time of the clone.
 struct Launch {
-  const Plan& plan;
-  const Layout& layout;
+  const Outline& outline;
   const Identity& identity;
-  const Streams& streams;
+  const Processors& processors;
   Checklist& checklist;
   int channel = -1;
   bool in_cgroup = false;

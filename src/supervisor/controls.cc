@@ -60,7 +60,6 @@ std::vector<journal::Control> SupervisorControls(const RunPlan& plan) {
        Attached("keeper", "second process"), TerminalControl(plan)});
   // With a harness, this one is recorded when its start-up hook is heard, or found missing.
   if (!plan.launch) controls.push_back(NotRequested("hook_loaded"));
-  controls.insert(controls.end(), plan.view.controls.begin(), plan.view.controls.end());
   controls.insert(controls.end(), plan.gateway.controls.begin(), plan.gateway.controls.end());
   controls.insert(controls.end(), plan.egress.controls.begin(), plan.egress.controls.end());
   return controls;

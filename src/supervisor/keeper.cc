@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <exception>
 #include <utility>
@@ -33,30 +34,34 @@ void DetachKeeper() {
 
 // The sandbox's first process is the last of it to go.
 void AwaitDeath(int pidfd, int kill_signal) {
-  if (pidfd < 0) return;
   SignalPidfd(pidfd, kill_signal);
   pollfd gone{.fd = pidfd, .events = POLLIN};
   TEMP_FAILURE_RETRY(::poll(&gone, 1, -1));
 }
 
 journal::Ending AwaitEnding(int channel, const Keeper::Charge& charge) {
+  Fd sandbox;
+  int kill_signal = 0;
   while (std::optional<Message> message = ReceiveMessage(channel).value_or(std::nullopt)) {
     const Json request = ParseJson(message->body, 2 * kMaxJsonDepth).value_or(Json());
-    if (request.contains("ask")) {
+    if (!message->descriptors.empty()) {
+      sandbox = std::move(message->descriptors.front());
+      kill_signal = request.get<int>();
+    } else if (request.contains("ask")) {
       Notify(charge.notify, request["ask"], charge.live.run.id, charge.environment,
              charge.untrusted);
     } else if (Result<journal::Ending> ending = journal::EndingFromJson(request)) {
       return std::move(*ending);
     }
   }
-  AwaitDeath(charge.sandbox, charge.kill_signal);
+  if (sandbox) AwaitDeath(sandbox.get(), kill_signal);
   return {.cause = {.code = journal::CauseCode::kSupervisorLost,
                     .detail = "the supervisor died, and the worker with it"}};
 }
 
 // A copy of the worker's pipes, or of the sandbox's channel, would keep them from closing.
 Status KeepOnlyOwnDescriptors(int channel, const Keeper::Charge& charge) {
-  std::vector<int> own = {channel, charge.sandbox, charge.live.lock.get()};
+  std::vector<int> own = {channel, charge.live.lock.get()};
   for (const Fd& lock : charge.worktree_locks) own.push_back(lock.get());
   own.insert(own.end(), charge.tethers.begin(), charge.tethers.end());
   return CloseOthers(std::move(own));
@@ -65,6 +70,9 @@ Status KeepOnlyOwnDescriptors(int channel, const Keeper::Charge& charge) {
 void Keep(int channel, Keeper::Charge& charge) {
   DetachKeeper();
   if (!KeepOnlyOwnDescriptors(channel, charge)) return;
+  const Status prepared = charge.prepare();
+  // If the supervisor is dead, AwaitEnding finds out.
+  std::ignore = SendMessage(channel, prepared ? "" : prepared.error().message);
   const auto reply = [&](const Json& message) {
     // First, so that a run started as soon as this one returns finds the worktree free.
     charge.worktree_locks.clear();
@@ -102,12 +110,24 @@ Result<Fd> Keeper::OpenPidfd() const {
   return PidfdOf(pid_, "the keeper");
 }
 
+Status Keeper::Watch(int pidfd, int kill_signal) const {
+  return SendMessage(channel_.get(), std::to_string(kill_signal), std::array{pidfd});
+}
+
+Status Keeper::AwaitPrepared() {
+  if (prepared_) return *prepared_;
+  const std::optional<Message> trouble = ReceiveMessage(channel_.get()).value_or(std::nullopt);
+  if (!trouble) return prepared_.emplace(Fail("the keeper has died"));
+  return prepared_.emplace(trouble->body.empty() ? Status() : Fail("{}", trouble->body));
+}
+
 Status Keeper::Notify(const Json& ask) const {
   return SendMessage(channel_.get(), Dump({{"ask", ask}}));
 }
 
 Result<Conclusion> Keeper::Finish(const journal::Ending& ending) {
   constexpr std::string_view kLater = "the next cordon command will finish the run";
+  std::ignore = AwaitPrepared();
   std::optional<Message> reply;
   if (SendMessage(channel_.get(), Dump(journal::ToJson(ending)))) {
     reply = ReceiveMessage(channel_.get()).value_or(std::nullopt);

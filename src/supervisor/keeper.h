@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,18 +16,17 @@
 
 namespace cordon::supervisor {
 
-// The process that lands a run's work and seals its journal, also when the supervisor is killed.
-// It never reads from a live worker, so it alone keeps the rights to sign and to write the
-// repository.
+// The process that makes the worker's view of git, lands its work and seals the journal, also when
+// the supervisor is killed. It never reads from a live worker, so it alone keeps the rights to sign
+// and to write the repository.
 class Keeper {
  public:
   struct Charge {
     const journal::StateDirectory& state;
     journal::LiveRun live;
     std::vector<Fd> worktree_locks;
-    // A pidfd, or negative. The keeper lands nothing until this process has gone.
-    int sandbox;
-    int kill_signal = 0;
+    // The keeper's first task, which the supervisor need not wait for until later.
+    std::function<Status()> prepare;
     const std::vector<std::string>& notify;
     const std::vector<std::string>& secrets;
     const Environment& environment;
@@ -35,6 +36,11 @@ class Keeper {
 
   // Forks, so the caller must have no threads.
   static Result<Keeper> Start(Charge charge);
+
+  // The keeper lands nothing until the process behind `pidfd` has gone.
+  Status Watch(int pidfd, int kill_signal) const;
+  // What `prepare` came to.
+  Status AwaitPrepared();
 
   Status Notify(const Json& ask) const;
   // Call once the worker is dead and nothing more will be appended. The keeper may outlast this by
@@ -51,6 +57,7 @@ class Keeper {
   }
 
   pid_t pid_;
+  std::optional<Status> prepared_;
   Fd channel_;
   // Were the keeper alone to hold them, its death would let another command into a live run.
   std::vector<Fd> locks_;

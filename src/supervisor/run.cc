@@ -14,6 +14,10 @@
 namespace cordon::supervisor {
 namespace {
 
+bool HasMounts(const RunPlan& plan) {
+  return plan.profile.containment.backend == profile::Backend::kNamespaces;
+}
+
 journal::RunStarted Opening(const RunPlan& plan) {
   const auto* task = std::get_if<HarnessTask>(&plan.request.task);
   const worktree::Repository repository =
@@ -39,21 +43,34 @@ journal::Record OpeningRecord(const RunPlan& plan) {
   return record;
 }
 
+// The keeper's part of a launch.
+Status FillView(const RunPlan& plan) {
+  CORDON_TRY(worktree::Populate(plan.view));
+  // Nobody watches a task of a batch either, even if it is a plain command.
+  if (plan.launch || plan.request.lineage) {
+    CORDON_TRY(worktree::SaveUncommitted(plan.view, plan.request.environment));
+    CORDON_TRY(worktree::SyncView(plan.view));
+  }
+  return HasMounts(plan) ? Status() : worktree::Lend(plan.view);
+}
+
 // Brings up what a session needs, in the order that the kernel and the clock demand. Whatever
 // fails is recorded as a failed control, and then the worker never starts.
 class Launcher {
  public:
-  // The sandbox is cloned first, and sets itself up while this process does all the rest.
-  Launcher(const RunPlan& plan, journal::Writer& writer)
-      : plan_(plan), writer_(writer), box_(Clone()) {}
+  // With mounts, the sandbox sets itself up from here on, while the keeper fills the view and this
+  // process does all the rest.
+  Launcher(const RunPlan& plan, sandbox::Hull hull, journal::Writer& writer)
+      : plan_(plan), hull_(std::move(hull)), writer_(writer) {
+    begun_ = PrepareSources().and_then([&] { return HasMounts(plan) ? MakeSandbox() : Status(); });
+  }
 
-  // Negative if there is no process, and then Run says why.
-  int pidfd() const { return box_ ? box_->pidfd() : -1; }
-  int kill_signal() const { return box_ ? box_->kill_signal() : 0; }
+  bool begun() const { return begun_.has_value(); }
 
   // Nothing of the sandbox is left running when this returns.
-  journal::Ending Run(const Keeper& keeper, Fd signals, const Progress& progress) {
+  journal::Ending Run(Keeper& keeper, Fd signals, const Progress& progress) {
     const Result<journal::Ending> ending = Launch(keeper, std::move(signals), progress);
+    box_.reset();
     if (ending) return *ending;
     if (!refusal_) {
       std::ignore = Note({step_, journal::ControlState::kFailed, "", ending.error().message});
@@ -64,35 +81,40 @@ class Launcher {
   }
 
  private:
-  Result<sandbox::Sandbox> Clone() {
+  Status PrepareSources() {
     step_ = "worktree";
     CORDON_TRY(BreakCacheLinks(plan_));
-    CORDON_TRY(worktree::MakeMountSources(plan_.view));
-    if (!plan_.sandbox.staging.empty()) {
-      // With no mounts, all must be in its place before the sandbox is made.
-      CORDON_TRY(FillView());
-      CORDON_TRY(worktree::Lend(plan_.view));
-      step_ = "filesystem";
-      CORDON_TRY(MakeStaging(plan_.sandbox.staging, plan_.run));
-    }
+    return worktree::MakeMountSources(plan_.view);
+  }
+
+  Status MakeSandbox() {
     step_ = "sandbox";
     CORDON_TRY(sandbox::PrepareHostView(plan_.sandbox, plan_.host));
-    return sandbox::Sandbox::Create(plan_.sandbox, CORDON_TRY(OpenStdio()));
+    const sandbox::Stdio stdio = CORDON_TRY(OpenStdio());
+    box_.emplace(CORDON_TRY(sandbox::Sandbox::Create(plan_.sandbox, stdio, std::move(hull_))));
+    return {};
   }
 
-  Status FillView() const {
-    CORDON_TRY(worktree::Populate(plan_.view));
-    // Nobody watches a task of a batch either, even if it is a plain command.
-    if (!plan_.launch && !plan_.request.lineage) return {};
-    CORDON_TRY(worktree::SaveUncommitted(plan_.view, plan_.request.environment));
-    return worktree::SyncView(plan_.view);
-  }
-
-  Result<journal::Ending> Launch(const Keeper& keeper, Fd signals, const Progress& progress) {
-    sandbox::Sandbox box = CORDON_TRY(std::move(box_));
-    sandbox::RaiseDescriptorLimit();
+  Status AwaitView(Keeper& keeper) {
     step_ = "worktree";
-    if (plan_.sandbox.staging.empty()) CORDON_TRY(FillView());
+    return keeper.AwaitPrepared();
+  }
+
+  // With no mounts, all must be in its place before the sandbox is made.
+  Status StageAndMakeSandbox(Keeper& keeper) {
+    step_ = "filesystem";
+    CORDON_TRY(MakeStaging(plan_.sandbox.staging, plan_.run));
+    CORDON_TRY(AwaitView(keeper));
+    return MakeSandbox();
+  }
+
+  Result<journal::Ending> Launch(Keeper& keeper, Fd signals, const Progress& progress) {
+    CORDON_TRY(Status(begun_));
+    if (!box_) CORDON_TRY(StageAndMakeSandbox(keeper));
+    sandbox::Sandbox& box = box_.value();
+    step_ = "keeper";
+    if (box.pidfd() >= 0) CORDON_TRY(keeper.Watch(box.pidfd(), box.kill_signal()));
+    sandbox::RaiseDescriptorLimit();
     step_ = "engines";
     const std::unique_ptr<net::Engines> engines = CORDON_TRY(
         net::Engines::Start(io_, plan_.profile, plan_.request.environment, plan_.untrusted));
@@ -117,6 +139,9 @@ class Launcher {
     CORDON_TRY(Note(sandbox::ConfineSupervisor(readable)));
     CORDON_TRY(writer_.Sync());
 
+    CORDON_TRY(AwaitView(keeper));
+    step_ = "journal";
+    CORDON_TRY(NoteAll(plan_.view.controls));
     if (!ready) ready = box.AwaitReady();
     CORDON_TRY(NoteAll(ready->controls));
     if (refusal_) return Fail("{}", refusal_->detail);
@@ -157,18 +182,20 @@ class Launcher {
   }
 
   const RunPlan& plan_;
+  sandbox::Hull hull_;
   journal::Writer& writer_;
   boost::asio::io_context io_{1};
   std::unique_ptr<HarnessStreams> streams_;
   std::unique_ptr<EmulatedTerminal> terminal_;
   std::string step_;  // the control that a failure now would belong to
   std::optional<journal::Cause> refusal_;
-  Result<sandbox::Sandbox> box_;  // last, since making it uses the others
+  std::optional<sandbox::Sandbox> box_;
+  Status begun_;
 };
 
 }  // namespace
 
-Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress,
+Result<Conclusion> Supervise(const RunPlan& plan, sandbox::Hull hull, const Progress& progress,
                              std::span<const int> tethers) {
   Fd signals = CORDON_TRY(HoldSignals());
   std::vector<Fd> worktree_locks = CORDON_TRY(worktree::LockView(plan.view));
@@ -176,12 +203,12 @@ Result<Conclusion> Supervise(const RunPlan& plan, const Progress& progress,
   journal::Writer writer = CORDON_TRY(journal::Writer::Create(plan.run, plan.secrets));
   CORDON_TRY(writer.Append(OpeningRecord(plan)));
 
-  Launcher launcher(plan, writer);
+  Launcher launcher(plan, std::move(hull), writer);
+  const auto prepare = [&] { return launcher.begun() ? FillView(plan) : Status(); };
   Keeper keeper = CORDON_TRY(Keeper::Start({.state = plan.state,
                                             .live = std::move(live),
                                             .worktree_locks = std::move(worktree_locks),
-                                            .sandbox = launcher.pidfd(),
-                                            .kill_signal = launcher.kill_signal(),
+                                            .prepare = prepare,
                                             .notify = plan.profile.ask.notify,
                                             .secrets = plan.secrets,
                                             .environment = plan.request.environment,

@@ -25,21 +25,6 @@ Result<Path> Resolve(const Path& path) {
   return resolved;
 }
 
-Result<profile::Profile> LoadProfile(const RunRequest& request) {
-  profile::Profile profile =
-      request.profile ? *request.profile
-                      : CORDON_TRY(profile::Load(request.selection, request.environment));
-  if (std::holds_alternative<HarnessTask>(request.task)) {
-    if (profile.harness.name.empty()) {
-      return Fail(
-          "the profile {} has no harness; name one, as in `-p claude`, or use `cordon exec`",
-          profile.name);
-    }
-    if (!profile.limits.time) profile.limits.time = kDefaultRunTime;
-  }
-  return profile;
-}
-
 Path HookPath(const Path& staging) {
   return staging.empty() ? Path(kHookProgram) : staging / Path(kHookProgram).filename();
 }
@@ -128,10 +113,29 @@ Status AddHook(sandbox::Plan& plan, const journal::Run& run) {
 
 }  // namespace
 
+Result<profile::Profile> LoadProfile(const RunRequest& request) {
+  profile::Profile profile =
+      request.profile ? *request.profile
+                      : CORDON_TRY(profile::Load(request.selection, request.environment));
+  if (std::holds_alternative<HarnessTask>(request.task)) {
+    if (profile.harness.name.empty()) {
+      return Fail(
+          "the profile {} has no harness; name one, as in `-p claude`, or use `cordon exec`",
+          profile.name);
+    }
+    if (!profile.limits.time) profile.limits.time = kDefaultRunTime;
+  }
+  return profile;
+}
+
 Result<RunPlan> PlanRun(RunRequest request) {
+  profile::Profile profile = CORDON_TRY(LoadProfile(request));
+  return PlanRun(std::move(request), std::move(profile));
+}
+
+Result<RunPlan> PlanRun(RunRequest request, profile::Profile profile) {
   request.directory = CORDON_TRY(Resolve(request.directory));
   const Environment& environment = request.environment;
-  profile::Profile profile = CORDON_TRY(LoadProfile(request));
   journal::StateDirectory state = CORDON_TRY(journal::StateDirectory::Locate(environment));
   journal::Run run = request.id.empty() ? state.NameRun() : state.At(request.id);
   const worktree::Worktree tree = CORDON_TRY(worktree::Discover(request.directory));

@@ -6,6 +6,7 @@
 
 #include "cordon/base/environment.h"
 #include "cordon/profile/profile.h"
+#include "cordon/sandbox/hull.h"
 #include "cordon/sandbox/plan.h"
 
 // What a worker sees of the host: the system, toolchains, caches, variables and the profile's
@@ -36,6 +37,8 @@ inline constexpr std::string_view kWorkerHome = "/run/cordon/home";
 inline Path WorkerHome(const Path& staging) {
   return staging.empty() ? Path(kWorkerHome) : HomeDirectory(staging);
 }
+
+Outline PlanOutline(const profile::Profile& profile);
 
 // A whole plan but for the worktree's own mounts and the listeners. Refuses a worktree that is or
 // contains the home or state directory.

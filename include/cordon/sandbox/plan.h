@@ -78,6 +78,8 @@ struct Limits {
   std::optional<std::uint64_t> memory;
   std::optional<std::uint64_t> processes;
   std::optional<std::uint64_t> scratch;
+
+  bool operator==(const Limits&) const = default;
 };
 
 struct Plan {

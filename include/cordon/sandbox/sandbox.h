@@ -8,6 +8,7 @@
 
 #include "cordon/base/fd.h"
 #include "cordon/journal/records.h"
+#include "cordon/sandbox/hull.h"
 #include "cordon/sandbox/plan.h"
 
 namespace boost::asio {
@@ -64,7 +65,7 @@ class Sandbox {
  public:
   // Returns while the set-up goes on in the new process. Call from the main thread, with no others.
   // It is an error only if no host could carry out the plan.
-  static Result<Sandbox> Create(const Plan& plan, Stdio stdio);
+  static Result<Sandbox> Create(const Plan& plan, Stdio stdio, Hull hull = {});
 
   Sandbox(Sandbox&&) noexcept;
   ~Sandbox();

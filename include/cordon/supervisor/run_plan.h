@@ -80,6 +80,10 @@ inline constexpr std::string_view kGatewayListener = "gateway";
 // Reads the host and changes nothing. All bad input is refused here.
 Result<RunPlan> PlanRun(RunRequest request);
 
+// The same in two steps, for a caller that has a use for the profile meanwhile.
+Result<profile::Profile> LoadProfile(const RunRequest& request);
+Result<RunPlan> PlanRun(RunRequest request, profile::Profile profile);
+
 // A request made in the worktree `from`, planned in the same place of the worktree `to`.
 Result<RunPlan> PlanMovedRun(RunRequest request, const Path& from, const Path& to);
 

@@ -14,12 +14,14 @@ Result<int> ExecCommand(Arguments& arguments, const Environment& environment) {
   CORDON_TRY(arguments.Parse());
   if (task.argv.empty()) return Fail("no command was given; try `cordon exec -- make test`");
 
-  const auto plan = CORDON_TRY(options.Plan(std::move(task), environment));
-  if (!plan) return 0;
-  const supervisor::Conclusion conclusion = CORDON_TRY(supervisor::Supervise(*plan, nullptr));
+  auto launch = CORDON_TRY(options.Prepare(std::move(task), environment));
+  if (!launch) return 0;
+  auto& [plan, hull] = *launch;
+  const supervisor::Conclusion conclusion =
+      CORDON_TRY(supervisor::Supervise(plan, std::move(hull), nullptr));
   // Standard error is the command's too, so Cordon speaks only when it has intervened.
   if (conclusion.eventful) {
-    PrintSummary(CORDON_TRY(journal::DigestRun(plan->run.journal())), environment);
+    PrintSummary(CORDON_TRY(journal::DigestRun(plan.run.journal())), environment);
   } else if (const std::string& why = conclusion.ending.cause.detail; !why.empty()) {
     log::Error("{}", why);
   }

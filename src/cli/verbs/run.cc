@@ -78,13 +78,14 @@ Result<int> RunHarness(Arguments& arguments, const Environment& environment) {
   if (!resume.empty()) task.resume = resume.front();
   task.prompt = CORDON_TRY(PromptFrom(std::move(task.prompt)));
 
-  const auto plan = CORDON_TRY(options.Plan(std::move(task), environment));
-  if (!plan) return 0;
-  AnnounceRun(*plan);
+  auto launch = CORDON_TRY(options.Prepare(std::move(task), environment));
+  if (!launch) return 0;
+  auto& [plan, hull] = *launch;
+  AnnounceRun(plan);
   const supervisor::Conclusion conclusion =
-      CORDON_TRY(supervisor::Supervise(*plan, LiveDecisions(environment)));
+      CORDON_TRY(supervisor::Supervise(plan, std::move(hull), LiveDecisions(environment)));
 
-  const journal::RunDigest digest = CORDON_TRY(journal::DigestRun(plan->run.journal()));
+  const journal::RunDigest digest = CORDON_TRY(journal::DigestRun(plan.run.journal()));
   if (json) {
     PrintJsonLine(journal::ResultJson(digest));
   } else {

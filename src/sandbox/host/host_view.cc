@@ -102,13 +102,10 @@ Environment OwnVariables(Visibility& visibility, const HostRequest& request, con
   return own;
 }
 
-// With no namespaces, the worker's ids and the machine's name are the caller's.
-void KeepHostsNames(Plan& plan) {
-  plan.uid = ::geteuid();
-  plan.gid = ::getegid();
+std::string HostsName() {
   utsname names{};
   ::uname(&names);
-  plan.hostname = names.nodename;
+  return names.nodename;
 }
 
 void HideRelatives(Visibility& visibility, std::span<const Path> relatives) {
@@ -126,6 +123,15 @@ void HideRelatives(Visibility& visibility, std::span<const Path> relatives) {
 }  // namespace
 }  // namespace host
 
+Outline PlanOutline(const profile::Profile& profile) {
+  const bool namespaces = profile.containment.backend == profile::Backend::kNamespaces;
+  return {.namespaces = namespaces,
+          .uid = namespaces ? host::WorkerId(::geteuid()) : ::geteuid(),
+          .gid = namespaces ? host::WorkerId(::getegid()) : ::getegid(),
+          .limits = {profile.limits.memory, profile.limits.processes, profile.limits.scratch},
+          .waived = profile.containment.waive};
+}
+
 Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& request) {
   // What is hidden comes first, since nothing that is merely found may overrule it.
   host::Visibility visibility(CORDON_TRY(host::FindLandmarks(request)));
@@ -140,18 +146,19 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
   const Path cache_inside = cached && request.staging.empty() ? host::kCacheInside : cache;
   Environment environment = CORDON_TRY(host::WorkerVariables(
       profile, request.environment, host::OwnVariables(visibility, request, cache_inside)));
+  Outline outline = PlanOutline(profile);
   Plan plan{
       .argv = request.argv,
       .environment = std::move(environment),
       .cwd = request.cwd,
       .home = visibility.landmarks().worker_home,
-      .uid = host::WorkerId(::geteuid()),
-      .gid = host::WorkerId(::getegid()),
-      .limits = {profile.limits.memory, profile.limits.processes, profile.limits.scratch},
-      .waived = profile.containment.waive,
+      .uid = outline.uid,
+      .gid = outline.gid,
+      .limits = outline.limits,
+      .waived = std::move(outline.waived),
       .staging = request.staging,
   };
-  if (!plan.staging.empty()) host::KeepHostsNames(plan);
+  if (!plan.staging.empty()) plan.hostname = host::HostsName();
   host::GenerateNames(visibility, plan);
 
   host::Toolchains toolchains(visibility, plan.environment);

@@ -55,8 +55,8 @@ inline constexpr const char* kAllowedCalls =
 inline constexpr const char* kRefusedCalls =
     "acct add_key bpf chroot clock_settime delete_module fanotify_init finit_module init_module "
     "ioperm iopl kcmp kexec_file_load kexec_load keyctl mount open_by_handle_at perf_event_open "
-    "pidfd_getfd pivot_root process_madvise process_vm_readv process_vm_writev quotactl reboot "
-    "request_key setdomainname sethostname setns settimeofday swapoff swapon syslog umount2 "
+    "pidfd_getfd process_madvise process_vm_readv process_vm_writev quotactl reboot "
+    "request_key setdomainname setns settimeofday swapoff swapon syslog "
     "userfaultfd vhangup";
 
 }  // namespace cordon::sandbox

@@ -23,13 +23,21 @@
 namespace cordon::sandbox {
 namespace {
 
+constexpr std::uint32_t kAbsent = SCMP_ACT_ERRNO(ENOSYS);
+
 // Two programs, of whose answers the kernel takes the stricter. libseccomp cannot say "all values
-// but these" in one, except at a length that takes the kernel half a millisecond to compile.
+// but these" in one, except at a length that takes the kernel half a millisecond to compile. The
+// list is the long one, and is the same for every worker, so it can be loaded ahead of the plan.
 class Filter {
  public:
   void Add(std::uint32_t action, const std::string& calls,
            const std::vector<scmp_arg_cmp>& conditions = {}) {
     list_.Add(action, calls, conditions);
+  }
+
+  void Except(std::uint32_t action, const std::string& calls,
+              const std::vector<scmp_arg_cmp>& conditions = {}) {
+    exceptions_.Add(action, calls, conditions);
   }
 
   void RefuseFlags(const std::string& calls, unsigned argument, std::uint32_t flags) {
@@ -51,15 +59,11 @@ class Filter {
     }
   }
 
-  void Print(std::ostream& out, const std::string& name) const {
-    list_.Print(out, name + "List");
-    exceptions_.Print(out, name + "Exceptions");
-    out << "inline constexpr std::span<const sock_filter> " << name << "[] = {" << name
-        << "Exceptions, " << name << "List};\n";
-  }
+  const Program& list() const { return list_; }
+  const Program& exceptions() const { return exceptions_; }
 
  private:
-  Program list_{SCMP_ACT_ERRNO(ENOSYS)};
+  Program list_{kAbsent};
   Program exceptions_{kAllow};
 };
 
@@ -106,38 +110,52 @@ void AddSchedulingRules(Filter& filter) {
 // the kernel clears these bits when the new file gets its content.
 void AddModeRules(Filter& filter, bool root_group) {
   for (const auto& [calls, mode] : {std::pair("chmod fchmod", 1U), std::pair("fchmodat", 2U)}) {
-    if (!root_group) {
-      filter.RefuseFlags(calls, mode, S_ISUID);
-      continue;
-    }
+    filter.RefuseFlags(calls, mode, S_ISUID);
     // A filter cannot tell a directory from a program, but the bit does nothing for a program
     // that its group may not execute.
-    constexpr std::uint32_t kBits = S_ISUID | S_ISGID | S_IXGRP;
-    for (const std::uint32_t bits : {0, S_ISGID, S_IXGRP}) {
-      filter.Add(kAllow, calls, {Masked(mode, kBits, bits)});
-    }
-    filter.Add(kRefuse, calls, {Masked(mode, kBits, S_ISGID | S_IXGRP)});
-    filter.Add(kRefuse, calls, {Masked(mode, S_ISUID, S_ISUID)});
+    constexpr std::uint32_t kBits = S_ISGID | S_IXGRP;
+    if (root_group) filter.Except(kRefuse, calls, {Masked(mode, kBits, kBits)});
   }
   // The set-group-ID bit survives while the group may not execute, which an ACL could then change.
-  filter.Add(root_group ? SCMP_ACT_ERRNO(EOPNOTSUPP) : kAllow, "setxattr lsetxattr fsetxattr");
+  constexpr const char* kAttributeCalls = "setxattr lsetxattr fsetxattr";
+  filter.Add(kAllow, kAttributeCalls);
+  if (root_group) filter.Except(SCMP_ACT_ERRNO(EOPNOTSUPP), kAttributeCalls);
 }
 
-void PrintFilter(std::ostream& out, const std::string& name, bool root_group) {
+// pid 1 makes these under the list alone.
+void AddSetUpRules(Filter& filter) {
+  for (const auto& [action, calls] :
+       {std::pair(kRefuse, "pivot_root sethostname umount2"),
+        std::pair(kAbsent, "fsconfig fsmount fsopen mount_setattr move_mount open_tree")}) {
+    filter.Add(kAllow, calls);
+    filter.Except(action, calls);
+  }
+}
+
+void AddRules(Filter& filter, bool root_group) {
   constexpr std::uint32_t kNamespaces = CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET |
                                         CLONE_NEWIPC | CLONE_NEWUTS | CLONE_NEWCGROUP;
-  Filter filter;
   filter.Add(kAllow, kAllowedCalls);
   filter.Add(kRefuse, kRefusedCalls);
   filter.RefuseFlags("clone", 0, kNamespaces);
   filter.RefuseFlags("unshare", 0, kNamespaces | CLONE_NEWTIME);
   filter.RefuseFlags("seccomp", 1, SECCOMP_FILTER_FLAG_NEW_LISTENER);
   filter.RefuseValues("ioctl", 1, {TIOCSTI, TIOCLINUX});
+  AddSetUpRules(filter);
   AddSocketRules(filter);
   AddPtraceRules(filter);
   AddSchedulingRules(filter);
   AddModeRules(filter, root_group);
-  filter.Print(out, name);
+}
+
+void PrintFilters(std::ostream& out) {
+  Filter plain;
+  AddRules(plain, false);
+  plain.list().Print(out, "kAllowList");
+  plain.exceptions().Print(out, "kExceptions");
+  Filter for_root_group;
+  AddRules(for_root_group, true);
+  for_root_group.exceptions().Print(out, "kRootGroupsExceptions");
 }
 
 }  // namespace
@@ -147,8 +165,7 @@ int main(int argc, char** argv) {
   if (argc != 2) return EXIT_FAILURE;
   std::ofstream out(argv[1]);
   out << "#pragma once\n#include <linux/filter.h>\n#include <span>\nnamespace cordon::sandbox {\n";
-  cordon::sandbox::PrintFilter(out, "kUserFilter", false);
-  cordon::sandbox::PrintFilter(out, "kRootFilter", true);
+  cordon::sandbox::PrintFilters(out);
   cordon::sandbox::PrintBrokerFilters(out);
   out << "}\n" << std::flush;
   return out ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -33,14 +33,16 @@ Result<Fd> LoadBrokerFilter(BrokerFilter variant) {
       "cannot have system calls brokered, which needs Linux 5.19 and no other broker above Cordon");
 }
 
-Result<Attached> LoadSeccompFilter(bool root_group) {
-  std::size_t size = 0;
-  for (const std::span<const sock_filter> part : root_group ? kRootFilter : kUserFilter) {
-    if (LoadProgram(part) != 0) {
-      return FailErrno("cannot load the filter, which needs a kernel with CONFIG_SECCOMP_FILTER");
-    }
-    size += part.size();
-  }
+Status LoadAllowList() {
+  if (LoadProgram(kAllowList) == 0) return {};
+  return FailErrno("cannot load the filter, which needs a kernel with CONFIG_SECCOMP_FILTER");
+}
+
+Result<Attached> CompleteSeccompFilter(bool root_group) {
+  std::span<const sock_filter> exceptions = kExceptions;
+  if (root_group) exceptions = kRootGroupsExceptions;
+  if (LoadProgram(exceptions) != 0) return FailErrno("cannot load the filter's second half");
+  const std::size_t size = std::size(kAllowList) + exceptions.size();
   if (::prctl(PR_GET_SECCOMP) != SECCOMP_MODE_FILTER) return Fail("the filter did not take hold");
   return Attached{"seccomp allow list", fmt::format("filter mode, {} instructions", size)};
 }

@@ -5,8 +5,10 @@
 
 namespace cordon::sandbox {
 
+// The filter has two halves. The first still lets pid 1 build the file tree.
+Status LoadAllowList();
 // A worker whose files get root's group is also kept from making set-group-ID programs.
-Result<Attached> LoadSeccompFilter(bool root_group);
+Result<Attached> CompleteSeccompFilter(bool root_group);
 
 struct BrokerFilter {
   // Below ABI 6.

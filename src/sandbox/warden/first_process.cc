@@ -33,7 +33,8 @@ Result<Fd> ConfineThisProcess(const FirstProcess::Confinement& confinement, Chec
   checklist.Record(kLandlock, {confinement.rules.Mechanism(), confinement.rules.Coverage()});
   // In this order, since the second filter refuses new listeners.
   Fd listener = CORDON_TRY(checklist.Require(kSeccomp, LoadBrokerFilter(confinement.filter)));
-  CORDON_TRY(checklist.Attach(kSeccomp, [&] { return LoadSeccompFilter(confinement.root); }));
+  CORDON_TRY(checklist.Require(kSeccomp, LoadAllowList()));
+  CORDON_TRY(checklist.Attach(kSeccomp, [&] { return CompleteSeccompFilter(confinement.root); }));
   return listener;
 }
 
