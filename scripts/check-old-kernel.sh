@@ -5,7 +5,7 @@
 #   check-old-kernel.sh BUILD_DIRECTORY [PART...]
 #
 # The build must have its tests. A part is `limits` or a suite's name, and GTEST_FILTER narrows the
-# suites. The guest sees this machine's /usr, read-only, and copies of the programs under test.
+# suites. The guest sees this machine's programs, read-only, and copies of those under test.
 set -euo pipefail
 
 checkout=$(cd "$(dirname "$0")/.." && pwd -P)
@@ -39,17 +39,24 @@ fetch_kernel() {
   cp "$scratch"/unpacked/boot/vmlinuz-* "$kernel/vmlinuz"
 }
 
-# A sandbox cannot pivot out of an initramfs, so this one only mounts the real root.
+# A sandbox cannot pivot out of an initramfs, so this one only mounts the real root. /usr itself is
+# the guest's own, so that only a sandbox keeps root from writing there. It lacks the trees that
+# Cordon may walk at each of root's launches, which is far too slow over 9p.
 make_initramfs() {
   install -D -t "$scratch/initramfs" "$(command -v busybox)" "$kernel"/*.ko
   cat >"$scratch/initramfs/init" <<EOF
 #!/busybox sh
 set -e
 for name in ${modules[*]}; do /busybox insmod "/\$name.ko"; done
-/busybox mkdir -p /dev /new
+/busybox mkdir -p /dev /new /host
 /busybox mount -t devtmpfs dev /dev
 /busybox mount -t ext4 /dev/vda /new
-/busybox mount -t 9p -o ro,trans=virtio,cache=loose,msize=524288 usr /new/usr
+/busybox mount -t 9p -o ro,trans=virtio,cache=loose,msize=524288 usr /host
+cd /host
+for tree in bin sbin lib* include share; do
+  /busybox mkdir "/new/usr/\$tree"
+  /busybox mount -o bind "\$tree" "/new/usr/\$tree"
+done
 /busybox mount --move /dev /new/dev
 exec /busybox switch_root /new /init
 EOF
@@ -60,7 +67,7 @@ EOF
 # The test programs know where they were built, so they keep their paths.
 make_disk() {
   local root=$scratch/root part
-  mkdir -p "$root"/{dev,etc,proc,run,sys,usr}
+  mkdir -p "$root"/{dev,etc,proc,run,sys,usr/local}
   install -d -m 1777 "$root/tmp" "$root/var/tmp"
   cp -a --parents /bin /lib /lib64 /sbin /etc/alternatives /etc/ld.so.cache "$root"
   echo 'root:x:0:0::/:/bin/sh' >"$root/etc/passwd"
@@ -73,6 +80,7 @@ make_disk() {
     "$(printf '%q ' "$checkout/scripts/lib/old-kernel-guest.sh" "$build" "$@")" >"$root/init"
   chmod -R a+rX "$root"
   chmod +x "$root/init"
+  install -m 600 /dev/null "$root/etc/shadow"
   PATH=$PATH:/usr/sbin mke2fs -q -t ext4 -O ^has_journal -d "$root" "$scratch/disk" 4G >/dev/null
 }
 

@@ -16,10 +16,6 @@ mount -t cgroup2 -o nsdelegate cgroup2 "$cgroups"
 mkdir /dev/pts /dev/shm
 mount -t devpts -o ptmxmode=0666 devpts /dev/pts
 mount -t tmpfs tmpfs /dev/shm
-# For root, Cordon may walk these at every launch, which is far too slow over 9p.
-for tree in /usr/*; do
-  [[ $tree =~ /(s?bin|lib.*|include|share)$ ]] || mount -t tmpfs -o mode=755 tmpfs "$tree"
-done
 ln -s /proc/self/fd /dev/fd
 ln -s fd/0 /dev/stdin
 ln -s fd/1 /dev/stdout
