@@ -5,8 +5,14 @@
 #include <utility>
 
 #include "cordon/base/names.h"
+#include "cordon/base/pack.h"
 
 namespace cordon::profile {
+
+void Fields(auto& io, Is<Origin> auto& v) {
+  io(v.line, v.key, v.children);
+}
+
 namespace {
 
 // Lists that make one choice together, such as a command's words, and so do not add up.
@@ -26,6 +32,11 @@ Origin OriginWithoutLines(const Json& value, std::string_view file) {
     if (value.is_object()) origin.children.back().key = key;
   }
   return origin;
+}
+
+void NameFile(Origin& origin, std::string_view file) {
+  origin.file = file;
+  for (Origin& child : origin.children) NameFile(child, file);
 }
 
 template <typename Item>
@@ -94,6 +105,22 @@ std::string Origin::Place() const {
 Document DocumentOf(Json value, std::string_view file) {
   Origin origin = OriginWithoutLines(value, file);
   return {.value = std::move(value), .origin = std::move(origin)};
+}
+
+std::string Pack(const Document& document) {
+  Packer packer;
+  packer(Dump(document.value), document.origin);
+  return packer.bytes();
+}
+
+Document Unpack(std::string_view packed, std::string_view file) {
+  Document document;
+  std::string_view value;
+  Unpacker unpacker(packed);
+  unpacker(value, document.origin);
+  document.value = ParseJson(value).value();
+  NameFile(document.origin, file);
+  return document;
 }
 
 Status Merge(Document& base, Document layer) {

@@ -34,6 +34,10 @@ Document DocumentOf(Json value, std::string_view file);
 
 Result<Document> ParseToml(std::string_view text, std::string_view file);
 
+// A form that is several times quicker to read than TOML.
+std::string Pack(const Document& document);
+Document Unpack(std::string_view packed, std::string_view file);
+
 // Puts `layer` over `base`. Tables merge, lists add up, and anything else is replaced.
 Status Merge(Document& base, Document layer);
 

@@ -8,9 +8,9 @@ namespace cordon::profile {
 // A file below profiles/, compiled in.
 struct Embedded {
   std::string_view name;
-  bool preset;
+  bool preset = false;
   std::string_view sha256;
-  std::string_view text;
+  std::string_view document;  // for Unpack
 };
 
 // A program that a harness loads in place of a command hook, from profiles/harnesses/plugins/.
@@ -19,7 +19,6 @@ struct EmbeddedPlugin {
   std::string_view text;
 };
 
-// The build writes the definitions.
 std::span<const Embedded> EmbeddedProfiles();
 std::span<const EmbeddedPlugin> EmbeddedPlugins();
 

@@ -19,6 +19,7 @@ struct Layers::File {
   Source source;
   std::string identity;  // the same under every name of one file
   std::string text;
+  std::string_view packed;  // in its place, for a shipped profile
   std::vector<Path> links;
 };
 
@@ -65,7 +66,7 @@ Result<Layers::File> Layers::Find(std::string_view name, const Path& directory) 
     const std::string path = std::string(kShippedPrefix).append(name);
     return File{.source = {.path = path, .sha256 = std::string(found->sha256)},
                 .identity = path,
-                .text = std::string(found->text)};
+                .packed = found->document};
   }
   const bool in_home = name.starts_with("~/");
   if (in_home && home_.empty()) return Fail("cannot find {}, since HOME is not set", name);
@@ -110,7 +111,9 @@ Status Layers::Add(std::string_view name, const Path& directory, std::string_vie
     return Fail("{}`extends` goes more than {} profiles deep", context, kMaxExtendsDepth);
   }
 
-  Document layer = CORDON_TRY(ParseToml(file->text, file_names_.emplace_back(file->source.path)));
+  const std::string_view file_name = file_names_.emplace_back(file->source.path);
+  Document layer = file->packed.empty() ? CORDON_TRY(ParseToml(file->text, file_name))
+                                        : Unpack(file->packed, file_name);
   in_progress_.push_back(&*file);
   const Status extended = AddAncestors(layer, Path(file->source.path).parent_path());
   in_progress_.pop_back();

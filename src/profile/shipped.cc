@@ -13,7 +13,7 @@ Result<std::vector<Listing>> ListShipped() {
   std::vector<Listing> listings;
   for (const Embedded& embedded : EmbeddedProfiles()) {
     Listing& listing = listings.emplace_back(Listing{.name = std::string(embedded.name)});
-    const Document own = CORDON_TRY(ParseToml(embedded.text, embedded.name));
+    const Document own = Unpack(embedded.document, embedded.name);
     listing.description = StringMember(own.value, "description");
     const Profile profile = CORDON_TRY(Load({.names = {listing.name}}, {}));
     if (!profile.harness.name.empty()) listing.role = Role::kHarness;

@@ -98,6 +98,7 @@ class Unpacker {
   }
 
   void Get(std::string& text) { text = Take(Number()); }
+  void Get(std::string_view& borrowed) { borrowed = Take(Number()); }
   void Get(Path& path) { path = Take(Number()); }
   template <typename T>
   void Get(std::vector<T>& list) {

@@ -188,7 +188,7 @@ Result<HookProtocol> ShippedHookProtocol(std::string_view name) {
   Reading reading;
   const auto all = EmbeddedProfiles();
   if (const auto found = std::ranges::find(all, name, &Embedded::name); found != all.end()) {
-    Document document = CORDON_TRY(ParseToml(found->text, found->name));
+    Document document = Unpack(found->document, found->name);
     if (Json& table = document.value["harness"]["hook"]; table.is_object()) {
       Value(table, document.origin, "harness.hook", reading).AsTable([&](Table& protocol) {
         ReadHookProtocol(protocol, hook);
