@@ -40,7 +40,15 @@ std::optional<Header> TakeHeader(std::string_view& text) {
 }
 
 void AppendMember(std::string& line, std::string_view key, const Json& value) {
-  line.append(",\"").append(key).append("\":").append(Dump(value));
+  line.append(",\"").append(key).append("\":");
+  // Setting up the library's writer costs more than most members do.
+  const auto* text = value.get_ptr<const Json::string_t*>();
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (text != nullptr && std::ranges::all_of(*text, is_plain)) {
+    line.append(1, '"').append(*text).append(1, '"');
+  } else {
+    line += Dump(value);
+  }
 }
 
 }  // namespace

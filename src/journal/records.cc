@@ -9,11 +9,13 @@ Json ToJson(const Person& person) {
 }
 
 Record ToRecord(const Control& control) {
-  return {"control",
-          {{"name", control.name},
-           {"state", Name(control.state)},
-           {"mechanism", control.mechanism},
-           {"detail", control.detail}}};
+  // Every start writes dozens, and a braced list would make each member twice.
+  Record record{"control"};
+  record.fields["name"] = control.name;
+  record.fields["state"] = Name(control.state);
+  record.fields["mechanism"] = control.mechanism;
+  record.fields["detail"] = control.detail;
+  return record;
 }
 
 Record ToRecord(const Fired& fired) {

@@ -60,8 +60,7 @@ journal::Ending AfterLanding(journal::Ending ending, const journal::Run& run,
 
 Result<Conclusion> Conclude(const journal::StateDirectory& state, const journal::LiveRun& live,
                             journal::Ending ending, const worktree::Landing& landing,
-                            std::vector<std::string> secrets) {
-  journal::Writer writer = CORDON_TRY(journal::Writer::Resume(live.run, std::move(secrets)));
+                            journal::Writer& writer) {
   const auto recorded = writer.sealed() ? std::nullopt : RecordLanding(writer, landing);
   ending = AfterLanding(std::move(ending), live.run, landing.landed, recorded);
   const Json sealed = CORDON_TRY(writer.Seal(ending, state));
@@ -99,7 +98,8 @@ Status FinishAbandoned(const journal::StateDirectory& state, const journal::Live
                        const journal::Cause& cause, const Environment& environment) {
   CORDON_TRY(Silence(state, live.run, journal::Outcome::kLost));
   const worktree::Landing landing = CORDON_TRY(worktree::LandAbandoned(live.run, environment));
-  CORDON_TRY(Conclude(state, live, {.cause = cause}, landing, {}));
+  journal::Writer writer = CORDON_TRY(journal::Writer::Resume(live.run));
+  CORDON_TRY(Conclude(state, live, {.cause = cause}, landing, writer));
   worktree::RemoveDiscarded(live.run);
   return {};
 }
@@ -122,8 +122,10 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
   CORDON_TRY(Silence(state, live.run, ending.outcome));
   // The work comes first: it lands even if the journal can no longer be written.
   const worktree::Landing landing = worktree::Land(live.run, environment);
+  // It outlasts the announcement, since giving back its spare blocks waits for the disk.
+  journal::Writer writer = CORDON_TRY(journal::Writer::Resume(live.run, std::move(secrets)));
   const Conclusion conclusion =
-      CORDON_TRY(Conclude(state, live, std::move(ending), landing, std::move(secrets)));
+      CORDON_TRY(Conclude(state, live, std::move(ending), landing, writer));
   RemoveUnusedStandIn(live.run, landing.landed, environment);
   if (announce) announce(conclusion);
   worktree::RemoveDiscarded(live.run);

@@ -1,3 +1,5 @@
+#include <cstdlib>
+
 #include "cordon/base/log.h"
 #include "cordon/supervisor/exit_status.h"
 #include "cordon/supervisor/run.h"
@@ -25,7 +27,8 @@ Result<int> ExecCommand(Arguments& arguments, const Environment& environment) {
   } else if (const std::string& why = conclusion.ending.cause.detail; !why.empty()) {
     log::Error("{}", why);
   }
-  return conclusion.ending.exit_code.value_or(supervisor::kRefusedStatus);
+  // Nothing is left to write, and freeing the plan takes a fiftieth of a short run.
+  std::quick_exit(conclusion.ending.exit_code.value_or(supervisor::kRefusedStatus));
 }
 
 }  // namespace
