@@ -1,14 +1,15 @@
 #include "root_only.h"
 
-#include <dirent.h>
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 #include <string>
 
+#include "cordon/base/directory.h"
 #include "cordon/base/names.h"
-#include "host/survey.h"
+#include "cordon/base/visit_all.h"
 #include "kernel.h"
 
 namespace cordon::sandbox {
@@ -35,46 +36,60 @@ bool HoldsOnlyPackages(std::string_view path) {
   return std::ranges::count(kPublicStores, path) + std::ranges::count(kPackageTrees, parent) > 0;
 }
 
-struct RootOnlySearch {
-  // What other mounts cover is theirs to answer for.
-  std::set<std::string> mounted;
-  std::vector<Path> found;
+class RootOnlySearch {
+ public:
+  explicit RootOnlySearch(const Layout& layout) {
+    for (const Node& node : layout) mounted_.insert(node.target.native());
+  }
 
   Status Walk(const std::string& source, const std::string& target, bool descend) {
     struct stat status{};
     if (::stat(source.c_str(), &status) != 0 || OwnerIsUnmapped(status)) return {};
-    return Enters(status, source, target) ? WalkBelow(source, target, descend) : Status();
+    if (!Enters(status, source, target)) return {};
+    const auto visit = [&](const std::string& rest) { return Examine(source, target, rest); };
+    return descend ? VisitAll({""}, visit) : visit("").map([](const auto&) {});
   }
 
+  std::vector<Path> found() const { return {found_.begin(), found_.end()}; }
+
+ private:
   bool Enters(const struct stat& status, const std::string& source, const std::string& target) {
     if (OpenToStrangers(status)) return S_ISDIR(status.st_mode) && !HoldsOnlyPackages(source);
-    found.emplace_back(target);
+    const std::scoped_lock lock(mutex_);
+    found_.insert(target);
     return false;
   }
 
-  Status WalkBelow(const std::string& source, const std::string& target, bool descend) {
-    const Result<Fd> directory = Open(source, O_RDONLY | O_DIRECTORY);
+  // `rest` leads from the top of a bind to a directory, as do the results to those that it holds.
+  Result<std::vector<std::string>> Examine(const std::string& source, const std::string& target,
+                                           const std::string& rest) {
+    const Result<Fd> directory = Open(source + rest, O_RDONLY | O_DIRECTORY);
     if (!directory) {
-      const bool out_of_reach =
-          directory.error().code == EACCES || directory.error().code == ENOENT;
-      return out_of_reach ? Status() : Failure(directory.error());
+      if (directory.error().code == EACCES || directory.error().code == ENOENT) return {};
+      return Failure(directory.error());
     }
+    std::vector<std::string> below;
     // Thousands of entries are links, whose modes mean nothing.
-    for (const auto& [name, type] : host::List(source)) {
+    for (const auto& [name, type] : CORDON_TRY(ListDirectory(directory->get()))) {
       struct stat status{};
-      if (type == DT_LNK ||
+      if (type == FileType::kLink ||
           ::fstatat(directory->get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 ||
           (!S_ISDIR(status.st_mode) && OpenToStrangers(status))) {
         continue;
       }
-      const std::string outside = fmt::format("{}/{}", source, name);
-      const std::string inside = fmt::format("{}/{}", target, name);
-      if (!mounted.contains(inside) && Enters(status, outside, inside) && descend) {
-        CORDON_TRY(WalkBelow(outside, inside, descend));
+      std::string entry = fmt::format("{}/{}", rest, name);
+      const std::string inside = target + entry;
+      if (!mounted_.contains(inside) && Enters(status, source + entry, inside)) {
+        below.push_back(std::move(entry));
       }
     }
-    return {};
+    return below;
   }
+
+  // What other mounts cover is theirs to answer for.
+  std::set<std::string> mounted_;
+  std::mutex mutex_;
+  std::set<std::string> found_;
 };
 
 }  // namespace
@@ -85,15 +100,14 @@ bool OpenToStrangers(const struct stat& status) {
 }
 
 Result<std::vector<Path>> FindRootOnly(const Layout& layout) {
-  RootOnlySearch search;
-  for (const Node& node : layout) search.mounted.insert(node.target.native());
+  RootOnlySearch search(layout);
   CORDON_TRY(search.Walk("/proc", "/proc", false));
   for (const Node& node : layout) {
     const auto* bind = std::get_if<Bind>(&node.what);
     if (bind == nullptr || bind->owner != Owner::kSystem) continue;
     CORDON_TRY(search.Walk(bind->source, node.target, true));
   }
-  return std::move(search.found);
+  return search.found();
 }
 
 }  // namespace cordon::sandbox

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <climits>
 #include <cstdio>
+#include <mutex>
 #include <ranges>
 
 namespace cordon::worktree {
@@ -84,6 +85,8 @@ Result<Fd> Tree::Reach(const std::string& path, int flags) {
   const Path relative = path.empty() ? "." : path;
   auto fd = OpenBeneath(root_.get(), relative, flags);
   if (!fd && fd.error().code == EACCES && modes_ == Modes::kOverride) {
+    static std::mutex one_at_a_time;  // a walk opens directories from several threads
+    const std::scoped_lock lock(one_at_a_time);
     Unlock(path);
     fd = OpenBeneath(root_.get(), relative, flags);
   }

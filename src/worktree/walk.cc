@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <climits>
+#include <functional>
+#include <mutex>
 
 #include "cordon/base/text.h"
+#include "cordon/base/visit_all.h"
 
 namespace cordon::worktree {
 namespace {
@@ -24,40 +27,42 @@ bool LooksLikeGitDirectory(const std::vector<DirectoryEntry>& entries) {
   return has("HEAD") && (has("commondir") || (has("objects") && has("refs")));
 }
 
+using Paths = std::vector<std::string>;
+
 class Walker {
  public:
   Walker(Tree& tree, const Manifest& manifest, const Protection& protection)
       : tree_(tree), manifest_(manifest), protection_(protection) {}
 
   Result<Findings> Run() {
+    Paths tops;
     for (const std::string& path : manifest_.bounds.writable) {
       const std::optional<Stamp> stamp = tree_.Stat(path);
       if (stamp && S_ISDIR(stamp->mode)) {
-        pending_.push_back(path);
+        tops.push_back(path);
       } else if (stamp && protection_.IsProtected(path, stamp->mode)) {
         found_.files.insert(path);
       }
     }
-    while (!pending_.empty()) {
-      const std::string path = std::move(pending_.back());
-      pending_.pop_back();
-      CORDON_TRY(Visit(path));
-    }
+    CORDON_TRY(VisitAll(std::move(tops), std::bind_front(&Walker::Visit, this)));
+    std::ranges::sort(found_.too_deep);
     return std::move(found_);
   }
 
  private:
-  Status Visit(const std::string& path) {
+  // Returns the directories below. Runs on several threads at once.
+  Result<Paths> Visit(const std::string& path) {
     if (protection_.IsHidden(path)) return {};
     if (path.size() > kMaxDirectoryPath) {
+      const std::scoped_lock lock(mutex_);
       found_.too_deep.push_back(path);
       return {};
     }
     const auto directory = tree_.OpenDirectory(path);
     if (!directory) {
       // What stays closed to Cordon belongs to another user, and was closed to the worker too.
-      const bool passable = IsAbsence(directory.error()) || directory.error().code == EACCES;
-      return passable ? Status() : Failure(directory.error());
+      if (IsAbsence(directory.error()) || directory.error().code == EACCES) return {};
+      return Failure(directory.error());
     }
     const Stamp stamp = StampOf(directory->get());
     if (IsServedGitDirectory(path, stamp)) return {};
@@ -65,13 +70,16 @@ class Walker {
     const auto& known = manifest_.inventory.directories;
     const auto then = known.find(path);
     if (then != known.end() && IsUntouched(then->second.stamp, stamp, manifest_.inventory)) {
-      Descend(path, then->second);
-    } else if (const auto entries = ListDirectory(directory->get())) {
-      Descend(path, found_.directories[path] = Examine(path, stamp, *entries));
-    } else if (!IsAbsence(entries.error())) {
-      return Failure(entries.error());
+      return Descend(path, then->second);
     }
-    return {};
+    const auto entries = ListDirectory(directory->get());
+    if (!entries && IsAbsence(entries.error())) return {};
+    if (!entries) return Failure(entries.error());
+    KnownDirectory examined = Examine(path, stamp, *entries);
+    Paths below = Descend(path, examined);
+    const std::scoped_lock lock(mutex_);
+    found_.directories[path] = std::move(examined);
+    return below;
   }
 
   // The worker saw its private directory in place of this one.
@@ -101,21 +109,28 @@ class Walker {
                               (type == FileType::kOther && name.starts_with(".git"));
       if (steers_git || ((notable || protection_.IsNotable(name)) &&
                          protection_.IsProtected(Below(path, name), is_link ? S_IFLNK : S_IFREG))) {
+        const std::scoped_lock lock(mutex_);
         found_.files.insert(Below(path, name));
       }
     }
     return directory;
   }
 
-  void Descend(const std::string& path, const KnownDirectory& directory) {
-    if (directory.is_git_directory) found_.git_directories.insert(path);
-    for (const std::string& name : directory.subdirectories) pending_.push_back(Below(path, name));
+  Paths Descend(const std::string& path, const KnownDirectory& directory) {
+    if (directory.is_git_directory) {
+      const std::scoped_lock lock(mutex_);
+      found_.git_directories.insert(path);
+    }
+    Paths below;
+    below.reserve(directory.subdirectories.size());
+    for (const std::string& name : directory.subdirectories) below.push_back(Below(path, name));
+    return below;
   }
 
   Tree& tree_;
   const Manifest& manifest_;
   const Protection& protection_;
-  std::vector<std::string> pending_;
+  std::mutex mutex_;
   Findings found_;
 };
 
