@@ -131,7 +131,7 @@ Result<ChildEnd> ReadChildEnd(const Run& child) {
   end.changed_files = ListOf(landed, "changed_files").size();
   end.rescued = !ListOf(landed, "set_aside").empty() || !StringMember(landed, "error").empty() ||
                 std::ranges::any_of(ListOf(landed, "kept"), [](const Json& kept) {
-                  // That one is a copy of what an earlier attempt left, and not a refusal.
+                  // Those hold what was there at launch, and are no refusals.
                   return !StringMember(kept, "ref").ends_with("/before");
                 });
   return end;

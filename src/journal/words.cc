@@ -124,6 +124,7 @@ std::string EndingSentence(const RunDigest& digest) {
   }
   std::string sentence(CausePhrase(ending->cause.code));
   if (ending->outcome == Outcome::kRefused) sentence = "Cordon refused to start the worker";
+  if (ending->cause.control == "landing") sentence = "The worker's work did not all land";
   if (ending->cause.code == CauseCode::kWorkerFailed && ending->exit_code) {
     sentence += fmt::format(" with exit status {}", *ending->exit_code);
   }

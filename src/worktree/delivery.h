@@ -58,6 +58,7 @@ class Delivery {
   Status ImportWhatIsSound(ObjectIds& tips, const ObjectIds& users);
   Result<std::vector<Move>> MoveRefs();
   Status TryMoves(const std::vector<Move>& moves) const;
+  Status KeepDropped(const std::vector<Move>& moves) const;
   void Record(const Move& move) const;
   Status LandIndex(const TreeListing& before, const TreeListing& after);
 

@@ -12,6 +12,14 @@ std::string ShortName(std::string_view ref) {
   return std::string(ref.starts_with(kBranchPrefix) ? ref.substr(kBranchPrefix.size()) : "");
 }
 
+std::string Whereabouts(const Checkout& checkout) {
+  return checkout.path.empty() ? "" : fmt::format("in submodule {}: ", checkout.path);
+}
+
+std::string ReflogReason(const journal::Run& run) {
+  return fmt::format("cordon: run {}", run.id);
+}
+
 // The worker could not write a hidden file when a rebase changed it, so the host's copy is stale.
 // It is brought up to date unless the user has edited it.
 Status RefreshHidden(Tree& tree, const Quarantine& quarantine, const std::string& path,
@@ -45,6 +53,7 @@ Status Delivery::Land() {
     site_.report.Stranded(fmt::format("the worker's commits did not land, and are kept as {}: {}",
                                       move->kept_as, move->refusal->reason));
   }
+  site_.report.Check(KeepDropped(moves));
   real_ = CORDON_TRY(repository_.ReadHead());
   if (checkout().path.empty()) {
     site_.report.landed().branch = ShortName(TargetOf(real_.head));
@@ -86,7 +95,7 @@ Result<std::vector<Move>> Delivery::MoveRefs() {
 }
 
 Status Delivery::TryMoves(const std::vector<Move>& moves) const {
-  const std::string reason = fmt::format("cordon: run {}", site_.run.id);
+  const std::string reason = ReflogReason(site_.run);
   std::vector<Move> due;
   std::ranges::copy_if(moves, std::back_inserter(due), [&](const Move& move) {
     return !move.refusal &&
@@ -98,6 +107,34 @@ Status Delivery::TryMoves(const std::vector<Move>& moves) const {
   return repository_.MoveHead(due.back(), reason);
 }
 
+// A worker may reset or rewrite its branch, and a reflog expires. So the old tip is kept if it has
+// a change that is on no other ref, and that was not merely rebased.
+Status Delivery::KeepDropped(const std::vector<Move>& moves) const {
+  const auto own = std::ranges::find(moves, checkout().own_branch, &Move::ref);
+  if (own == moves.end() || own->refusal || own->from.empty() ||
+      history_.Reach({own->to}).contains(own->from)) {
+    return {};
+  }
+  ObjectIds others;
+  for (const auto& [name, value] : real_.refs) {
+    if (name != own->ref && IsObjectId(value) && !name.starts_with(kKeptPrefix))
+      others.insert(value);
+  }
+  const std::string dropped = CORDON_TRY(quarantine_.git().Run(
+      {"rev-list", "--max-count=1", "--no-merges", "--cherry-pick", "--left-only",
+       "--ignore-missing", fmt::format("{}...{}", own->from, own->to), "--stdin"},
+      {.input = RevisionLines({}, others)}));
+  if (dropped.empty()) return {};
+  const std::string ref = fmt::format("{}{}/branch/before", kKeptPrefix, site_.run.id);
+  CORDON_TRY(
+      repository_.Keep({{.kept_as = ref, .kept_commit = own->from}}, ReflogReason(site_.run)));
+  site_.report.Kept(
+      {ref, own->from,
+       fmt::format("{}{} as it was, with commits of yours that the worker dropped or changed",
+                   Whereabouts(checkout()), ShortName(own->ref))});
+  return {};
+}
+
 void Delivery::Record(const Move& move) const {
   Report& report = site_.report;
   const std::string& submodule = checkout().path;
@@ -105,10 +142,8 @@ void Delivery::Record(const Move& move) const {
   if (move.refusal) {
     if (!move.kept_as.empty()) {
       subject["kept_as"] = move.kept_as;
-      const std::string where =
-          submodule.empty() ? "" : fmt::format("in submodule {}: ", submodule);
-      report.Kept(
-          {move.kept_as, move.kept_commit, where + move.refusal->reason, move.refusal->remedy});
+      report.Kept({move.kept_as, move.kept_commit, Whereabouts(checkout()) + move.refusal->reason,
+                   move.refusal->remedy});
     }
     report.Deny(std::move(subject), *move.refusal);
   } else if (move.ref == "HEAD" || move.ref == checkout().own_branch) {

@@ -215,6 +215,20 @@ TEST_F(Lands, WithAListOfTheWorkersChangesAndNoneOfTheUsers) {
   EXPECT_THAT(Finish().landed.changed_files, ElementsAre("removed", "src/app.txt"));
 }
 
+TEST_F(Lands, ARewriteThatDropsTheUsersCommitsAndKeepsThose) {
+  Sh(fmt::format("git -C {} commit -qm upstream --allow-empty\n{}", checkout, kCommitOne));
+  EXPECT_THAT(RunWorker("git rebase -q main").landed.kept, IsEmpty());
+
+  const std::string users = Sh("git rev-parse work");
+  run = {"r2", state / "runs/r2"};
+  const Landing landing = RunWorker("git reset -q --hard main");
+  EXPECT_EQ(Subject("work"), "upstream");
+  EXPECT_EQ(Sh("git rev-parse " + landing.landed.kept.at(0).ref), users);
+
+  run = {"r3", state / "runs/r3"};
+  EXPECT_THAT(RunWorker("git reset -q --hard HEAD~").landed.kept, IsEmpty());
+}
+
 // A script, and whether it strands commits.
 class Strands : public StagedRun,
                 public testing::WithParamInterface<std::pair<const char*, bool>> {};
