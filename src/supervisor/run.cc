@@ -5,7 +5,6 @@
 #include "controls.h"
 #include "cordon/journal/writer.h"
 #include "cordon/sandbox/confine.h"
-#include "hard_links.h"
 #include "person.h"
 #include "resume.h"
 #include "session.h"
@@ -83,7 +82,6 @@ class Launcher {
  private:
   Status PrepareSources() {
     step_ = "worktree";
-    CORDON_TRY(BreakCacheLinks(plan_));
     return worktree::MakeMountSources(plan_.view);
   }
 

@@ -7,6 +7,7 @@
 #include "config_filter.h"
 #include "cordon/base/text.h"
 #include "discover.h"
+#include "hard_links.h"
 #include "walk.h"
 
 namespace cordon::worktree {
@@ -166,7 +167,7 @@ void NoteObeyedPaths(const Path& root, const Repository& repository, const Confi
   }
 }
 
-Status TakeInventory(Manifest& manifest, const Environment& environment) {
+Status TakeInventory(Manifest& manifest, const Store& store, const Environment& environment) {
   const auto now = std::chrono::system_clock::now().time_since_epoch();
   Tree tree = CORDON_TRY(Tree::At(manifest.root, Tree::Modes::kOverride));
   const Protection protection = CORDON_TRY(Protection::Compile(manifest.bounds));
@@ -175,6 +176,7 @@ Status TakeInventory(Manifest& manifest, const Environment& environment) {
     return Fail("{} is nested too deeply to be swept: remove or hide it",
                 Abbreviate(found.too_deep.front(), 200));
   }
+  CORDON_TRY(BreakCacheLinks(tree, found, manifest.bounds.hidden, store.unlinked()));
   for (const std::string& directory : found.git_directories) {
     for (const std::string& path : LivePathsOf(directory, manifest.bounds)) {
       // A bare repository, unlike a `.git`, can be committed.

@@ -15,8 +15,9 @@ namespace cordon::worktree {
 void NoteObeyedPaths(const Path& root, const Repository& repository, const Config& user,
                      const Config& local, const Environment& environment, Manifest& manifest);
 
-// Fills in the manifest's inventory, and adds what it discovers to the bounds.
-Status TakeInventory(Manifest& manifest, const Environment& environment);
+// Fills in the manifest's inventory, and adds what it discovers to the bounds. The
+// environments that it comes upon are parted from the user's package caches.
+Status TakeInventory(Manifest& manifest, const Store& store, const Environment& environment);
 
 // A protected path that is not as it was at launch.
 struct Suspect {

@@ -110,6 +110,9 @@ struct Store {
   // By its place in the manifest's list.
   Path moved(std::size_t index) const { return directory / fmt::format("moved-{}", index); }
 
+  // In the state directory, for all runs.
+  Path unlinked() const { return directory.parent_path().parent_path().parent_path() / "unlinked"; }
+
   Path directory;
   Path set_aside;
   Path originals;

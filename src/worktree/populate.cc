@@ -225,7 +225,8 @@ Status Populate(const View& view) {
   Manifest manifest = view.blueprint->manifest;
   // The two jobs fill in different parts of the manifest.
   auto inventory = std::async(IsLarge(manifest) ? std::launch::async : std::launch::deferred, [&] {
-    return manifest.bounds.writable.empty() ? Status() : TakeInventory(manifest, environment);
+    return manifest.bounds.writable.empty() ? Status()
+                                            : TakeInventory(manifest, store, environment);
   });
   for (std::size_t i = 0; i < manifest.checkouts.size(); ++i) {
     Tree own = CORDON_TRY(Tree::At(manifest.checkouts[i].git_directory));

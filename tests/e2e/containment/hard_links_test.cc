@@ -28,6 +28,26 @@ TEST_P(HardLinks, EditingAnInstalledFileLeavesTheUsersCacheAlone) {
   EXPECT_EQ(Get(home / "cached"), "cached\nedit\n");
 }
 
+TEST_P(HardLinks, AnEnvironmentIsFoundUnderAnyNameAndInAnyPlace) {
+  const Words paths = {"venv/lib/python3.12/site-packages/a.py",
+                       "venv/bin/a",
+                       ".tox/py312/lib/python3.12/site-packages/a.py",
+                       "envs/r/conda-meta/a",
+                       "envs/r/lib/a",
+                       "src/web/node_modules/a/a.js"};
+  for (const std::string& path : paths) Install(path);
+  EXPECT_EQ(Inside("echo edit | tee -a " + Join(paths, " ")).exit_code, 0);
+  EXPECT_EQ(Get(home / "cached"), "cached\n");
+}
+
+TEST_P(HardLinks, AHiddenFileIsPartedOnceItIsShown) {
+  Install("node_modules/key.pem");
+  const std::string profile =
+      SaveProfile("filesystem.hide = ['**/*.pem']\ncontainment.move_aside = true");
+  EXPECT_EQ(Inside("true", {"-p", profile}).exit_code, 0);
+  EXPECT_EQ(Inside("stat -c %h node_modules/key.pem").out, "1\n");
+}
+
 TEST_P(HardLinks, NoSymbolicLinkIsFollowed) {
   Install("~/elsewhere/file");
   Sh("mkdir node_modules; ln -s ~/elsewhere node_modules/link; ln -s ~/elsewhere .venv");

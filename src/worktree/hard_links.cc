@@ -1,19 +1,17 @@
 #include "hard_links.h"
 
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <set>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "cordon/base/directory.h"
 #include "cordon/base/file.h"
 
-namespace cordon::supervisor {
+namespace cordon::worktree {
 namespace {
 
 constexpr int kDeepestInstallation = 256;
@@ -25,18 +23,17 @@ Result<std::vector<DirectoryEntry>> EntriesOf(int directory) {
 
 // The times are kept because compiled Python is checked against them.
 Status CopyWithStatus(int from, int to, const struct stat& status) {
-  ssize_t sent = 1;
-  while (sent > 0) sent = ::sendfile(to, from, nullptr, 1 << 30);
+  CORDON_TRY(CopyContent(from, to));
   const timespec times[] = {status.st_atim, status.st_mtim};
   // Only root can give a file away.
-  if (sent < 0 || (::fchown(to, status.st_uid, status.st_gid) != 0 && errno != EPERM) ||
+  if ((::fchown(to, status.st_uid, status.st_gid) != 0 && errno != EPERM) ||
       ::fchmod(to, status.st_mode & ACCESSPERMS) != 0 || ::futimens(to, times) != 0) {
     return FailErrno("cannot copy it");
   }
   return {};
 }
 
-Status ReplaceWithCopy(int directory, const std::string& name, const struct stat& status) {
+Status ReplaceSharedFile(int directory, const std::string& name, const struct stat& status) {
   constexpr const char* kDraft = ".cordon-copy";
   const Fd shared = CORDON_TRY(OpenBeneath(directory, name, O_RDONLY | O_NONBLOCK));
   ::unlinkat(directory, kDraft, 0);  // of a run that was killed here
@@ -55,10 +52,13 @@ bool CallerCanAlter(const struct stat& status) {
 }
 
 // An earlier worker may have shaped the tree, so no symbolic link is followed.
-Status BreakLinksBelow(int directory, const Path& path, int depth) {
+Status BreakLinksBelow(int directory, const Path& path, const std::vector<std::string>& hidden,
+                       int depth) {
   if (depth > kDeepestInstallation) return Fail("{} is nested too deeply", path);
   const std::vector<DirectoryEntry> entries = CORDON_TRY(EntriesOf(directory));
   for (const auto& [name, type] : entries) {
+    // A hidden file is out of the worker's reach, and replacing it would lift its mask.
+    if (std::ranges::count(hidden, Below(path.native(), name)) > 0) continue;
     struct stat status{};
     if (::fstatat(directory, name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0) {
       if (errno == ENOENT) continue;
@@ -66,10 +66,10 @@ Status BreakLinksBelow(int directory, const Path& path, int depth) {
     }
     if (S_ISDIR(status.st_mode)) {
       const Result<Fd> below = OpenBeneath(directory, name, O_RDONLY | O_DIRECTORY);
-      if (below) CORDON_TRY(BreakLinksBelow(below->get(), path / name, depth + 1));
+      if (below) CORDON_TRY(BreakLinksBelow(below->get(), path / name, hidden, depth + 1));
       if (!below && CallerCanAlter(status)) return Fail("{}: {}", path, below.error().message);
     } else if (S_ISREG(status.st_mode) && status.st_nlink > 1 && CallerCanAlter(status)) {
-      const Status replaced = ReplaceWithCopy(directory, name, status);
+      const Status replaced = ReplaceSharedFile(directory, name, status);
       if (!replaced) return Fail("{}: {}", path / name, replaced.error().message);
     }
   }
@@ -78,7 +78,7 @@ Status BreakLinksBelow(int directory, const Path& path, int depth) {
 
 // The change times, which no worker can set, of the places that every installation touches.
 std::string InstallationTimes(int tree) {
-  std::vector<Path> places = {".", ".pnpm", ".modules.yaml", ".bun"};
+  std::vector<Path> places = {".", ".pnpm", ".modules.yaml", ".bun", "conda-meta"};
   if (const Result<Fd> lib = OpenBeneath(tree, "lib", O_PATH | O_DIRECTORY)) {
     const auto pythons = EntriesOf(lib->get()).value_or(std::vector<DirectoryEntry>());
     for (const DirectoryEntry& python : pythons) {
@@ -94,15 +94,19 @@ std::string InstallationTimes(int tree) {
   return times;
 }
 
-Status BreakLinksOnce(const Path& path, const Path& stamps) {
-  const Fd tree(::open(path.c_str(), O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+Status BreakLinksOnce(const Fd& tree, const Path& path, const std::vector<std::string>& hidden,
+                      const Path& stamps) {
   struct stat status{};
-  if (!tree || ::fstat(tree.get(), &status) != 0) return {};
+  if (::fstat(tree.get(), &status) != 0) return FailErrno("cannot examine {}", path);
   const Path stamp = stamps / fmt::format("{}-{}", status.st_dev, status.st_ino);
   // Taken first, so that an installation during the walk is not missed.
-  const std::string times = InstallationTimes(tree.get());
+  std::string times = InstallationTimes(tree.get());
+  // What is passed over now may not be hidden from the next worker.
+  for (const std::string& file : hidden) {
+    if (IsAtOrBelow(file, path.native())) times += file;
+  }
   if (ReadFile(stamp, times.size()) == times) return {};
-  if (const Status broken = BreakLinksBelow(tree.get(), path, 0); !broken) {
+  if (const Status broken = BreakLinksBelow(tree.get(), path, hidden, 0); !broken) {
     return Fail("cannot part {} from the package cache ({}); remove it, or install it by copying",
                 path, broken.error().message);
   }
@@ -110,24 +114,32 @@ Status BreakLinksOnce(const Path& path, const Path& stamps) {
   return ReplaceFile(stamp, times);
 }
 
-bool WorkerWritesIn(const sandbox::Plan& plan, const Path& tree) {
-  return std::ranges::any_of(plan.mounts, [&](const sandbox::Mount& mount) {
-    const auto* bind = std::get_if<sandbox::Bind>(&mount.what);
-    return bind != nullptr && bind->access == sandbox::Access::kWritable &&
-           (IsWithin(tree, bind->source) || IsWithin(bind->source, tree));
-  });
+// The top of the environment that a directory gives away. Empty for any other.
+std::string EnvironmentOf(const std::string& path) {
+  const std::string_view name = std::string_view(path).substr(path.rfind('/') + 1);
+  if (name == "node_modules") return path;
+  if (name == "conda-meta") return ParentOf(path);
+  if (name != "site-packages") return {};
+  // As in <top>/lib/python3.12/site-packages. Its programs are linked too.
+  const std::string lib = ParentOf(ParentOf(path));
+  return NameOf(lib).starts_with("lib") && !ParentOf(lib).empty() ? ParentOf(lib) : path;
 }
 
 }  // namespace
 
-Status BreakCacheLinks(const RunPlan& plan) {
-  for (const Path& project : std::set{plan.view.worktree.root, plan.sandbox.cwd}) {
-    for (const Path& tree : {project / ".venv", project / "node_modules"}) {
-      if (!WorkerWritesIn(plan.sandbox, tree)) continue;
-      CORDON_TRY(BreakLinksOnce(tree, plan.state.path() / "unlinked"));
-    }
+Status BreakCacheLinks(Tree& tree, const Findings& found, const std::vector<std::string>& hidden,
+                       const Path& stamps) {
+  std::set<std::string> tops;
+  for (const auto& [path, directory] : found.directories) {
+    if (std::string top = EnvironmentOf(path); !top.empty()) tops.insert(std::move(top));
+  }
+  for (const std::string& top : tops) {
+    std::string outer = ParentOf(top);
+    while (!outer.empty() && !tops.contains(outer)) outer = ParentOf(outer);
+    if (!outer.empty()) continue;
+    CORDON_TRY(BreakLinksOnce(CORDON_TRY(tree.OpenDirectory(top)), top, hidden, stamps));
   }
   return {};
 }
 
-}  // namespace cordon::supervisor
+}  // namespace cordon::worktree
