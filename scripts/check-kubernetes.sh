@@ -18,8 +18,7 @@ if [[ ${1-} != --inside ]]; then
   require busybox:busybox-static catatonit:catatonit openssl:openssl
   open_scratch
   [[ -x $tools/bin/kube-apiserver ]] ||
-    micromamba create --yes --quiet --prefix "$tools" --override-channels --channel conda-forge \
-      kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16 >&2
+    from_conda "$tools" kubernetes-server=1.34.3 kubernetes-client=1.34.3 etcd=3.4.16
   gather "$build" "$build/cordon" claude
   as_podman_user "$checkout/scripts/check-kubernetes.sh" --inside
   exit

@@ -7,6 +7,7 @@
 set -euo pipefail
 cordon=$(realpath "${1:-build/cordon}")
 cd "$(dirname "$0")/.."
+. scripts/lib/check.sh
 
 readonly root='C:\work\tree'
 # None is a lone "/": Wine takes a path that begins so for one of Linux's, on drive Z:.
@@ -15,9 +16,7 @@ readonly starts=('' './' \\ 'C:' 'c:/' 'C:\WORK\Tree/' 'D:/' '\\host\share/' '//
 readonly middles=('a' '..' '.' '\a\..' '../../..' '..\tree' 'a//b' 'a.' 'a b' '\é')
 readonly ends=('' '/' '\x.c' '\..' '\.' '\x.' '\x ' '\...' '\nul' '\con.txt' '\x:s' '\GIT~1')
 
-for tool in wine x86_64-w64-mingw32-gcc; do
-  command -v "$tool" >/dev/null || { echo "check-wine.sh: $tool is missing" >&2 && exit 2; }
-done
+require wine:wine x86_64-w64-mingw32-gcc:gcc-mingw-w64-x86-64-win32
 scratch=$(mktemp -d)
 export WINEPREFIX=$scratch/prefix WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml='
 trap 'wineserver --kill || true; rm -rf "$scratch"' EXIT

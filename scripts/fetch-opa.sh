@@ -1,19 +1,12 @@
 #!/usr/bin/env bash
 # Installs the Open Policy Agent that the tests drive, from conda-forge, as .deps/opa/bin/opa.
 set -euo pipefail
+cd "$(dirname "$0")/.."
+. scripts/lib/fetch.sh
 
 readonly version=1.17.0
-target=$(cd "$(dirname "$0")/.." && pwd -P)/.deps/opa
-
-compgen -G "$target/conda-meta/opa-$version-*.json" >/dev/null && exit
-
-if ! command -v micromamba >/dev/null; then
-  echo "fetch-opa: OPA comes from conda-forge, and micromamba is not installed" >&2
-  exit
-fi
+compgen -G ".deps/opa/conda-meta/opa-$version-*.json" >/dev/null && exit
 
 umask 022
-echo "Installing OPA $version into .deps/opa" >&2
-micromamba create --yes --quiet --prefix "$(realpath -m "$target")" --override-channels \
-  --channel conda-forge "opa=$version" >&2
-chmod -R a+rX "$target"
+# With no micromamba, test.sh leaves out the tests against OPA, and says so.
+from_conda .deps/opa "opa=$version" || ! command -v micromamba >/dev/null

@@ -6,6 +6,9 @@
 # outside /tmp, which makes a second run quick; otherwise in one that is removed afterwards.
 # shellcheck disable=SC2154
 
+# shellcheck source=scripts/lib/fetch.sh
+. "$checkout/scripts/lib/fetch.sh"
+
 readonly podman_id=61234 # the ordinary user of isolated.sh
 
 open_scratch() {
@@ -48,8 +51,7 @@ make_base() {
 
 fetch_node() {
   [[ ! -e $scratch/node.tar ]] || return 0
-  micromamba create --yes --quiet --prefix "$scratch/node" --override-channels \
-    --channel conda-forge nodejs=24 >&2
+  from_conda "$scratch/node" nodejs=24
   tar -C "$scratch/node" -cf "$scratch/node.tar" --mode=a+rX --transform='s,^,usr/local/,S' bin lib
 }
 

@@ -3,18 +3,13 @@
 # time, it puts them and a Node that is new enough for them in .deps/lint-plugins.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
+. scripts/lib/fetch.sh
 pins=scripts/lint-plugins
 tools=$(realpath -m .deps/lint-plugins)
 PATH=$tools/node_modules/.bin:$tools/node/bin:$PATH
 
-if ! cmp -s "$pins/package-lock.json" "$tools/installed.json"; then
-  [[ -x $tools/node/bin/node ]] ||
-    micromamba create --quiet --yes --prefix "$tools/node" --override-channels \
-      --channel conda-forge nodejs=24
-  cp "$pins"/package{,-lock}.json "$tools"
-  npm ci --prefix "$tools" --ignore-scripts --no-audit --no-fund --loglevel=error
-  cp "$pins/package-lock.json" "$tools/installed.json"
-fi
+[[ -x $tools/node/bin/node ]] || from_conda "$tools/node" nodejs=24
+from_npm "$tools" "$pins"
 
 tsc --project "$pins"
 eslint --config "$pins/eslint.config.mjs" --max-warnings 0 profiles/harnesses/plugins/*.mjs \
