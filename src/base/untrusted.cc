@@ -19,8 +19,9 @@ class Distrust {
  public:
   explicit Distrust(std::span<const Path> places) {
     for (const Path& place : places) {
-      if (place.is_absolute())
+      if (place.is_absolute()) {
         places_.emplace_back(FollowLinks(place.native(), DestinationOf).path);
+      }
     }
   }
 

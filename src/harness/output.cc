@@ -37,8 +37,9 @@ struct OutputReader::Progress {
 
   void Apply(const profile::OutputRule& rule, const Json& line) {
     if (!rule.answer.empty()) report.answer = SelectJoined(line, rule.answer);
-    if (report.answer.size() < kMaxOutputLine)
+    if (report.answer.size() < kMaxOutputLine) {
       report.answer += SelectJoined(line, rule.answer_part);
+    }
     if (!rule.error.empty()) report.error = SelectText(line, rule.error);
     report.finished = rule.finished.value_or(report.finished);
     if (!rule.tool.empty()) NoteProposal(rule, line);

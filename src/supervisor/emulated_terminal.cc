@@ -18,8 +18,9 @@ Result<std::unique_ptr<EmulatedTerminal>> EmulatedTerminal::Open() {
   if (::unlockpt(master.get()) != 0) return FailErrno("cannot unlock a pty");
   Fd slave(::ioctl(master.get(), TIOCGPTPEER, O_RDWR | O_NOCTTY | O_CLOEXEC));
   const winsize size{.ws_row = harness::Screen::kRows, .ws_col = harness::Screen::kColumns};
-  if (!slave || ::ioctl(master.get(), TIOCSWINSZ, &size) != 0)
+  if (!slave || ::ioctl(master.get(), TIOCSWINSZ, &size) != 0) {
     return FailErrno("cannot open a pty");
+  }
   Pipe stop = CORDON_TRY(MakePipe());
   return std::make_unique<EmulatedTerminal>(std::move(master), std::move(slave), std::move(stop));
 }

@@ -23,16 +23,20 @@ std::string_view WhyNoConsent(journal::AskOutcome outcome) {
   }
 }
 
+void AddSentence(std::string& text, const std::string& words) {
+  text += words;
+  if (!text.ends_with('.')) text += '.';
+}
+
 // What the model is told.
 std::string DenialText(const Ruling& ruling) {
   const policy::Opinion& opinion = ruling.opinion;
   std::string text = "Cordon denied this call";
   if (!opinion.rule.empty()) text += fmt::format(" ({})", opinion.rule);
-  if (!opinion.reason.empty()) text += ": " + opinion.reason;
-  if (!text.ends_with('.')) text += '.';
+  AddSentence(text, opinion.reason.empty() ? "" : ": " + opinion.reason);
   if (ruling.ask) {
     text += WhyNoConsent(ruling.ask->outcome);
-    if (!ruling.ask->note.empty()) text += " Their note: " + ruling.ask->note;
+    if (!ruling.ask->note.empty()) AddSentence(text, " Their note: " + ruling.ask->note);
   }
   if (!opinion.remedy.empty()) text += " The operator's profile can permit it: " + opinion.remedy;
   return Printable(text, Newlines::kKeep);

@@ -75,8 +75,9 @@ std::string FishQuote(std::string_view text) {
 
 std::string FishOffer(const Offer& offer) {
   std::vector<std::string> words = offer.words;
-  if (offer.files == Offer::Files::kDirectories)
+  if (offer.files == Offer::Files::kDirectories) {
     words.emplace_back("(__fish_complete_directories)");
+  }
   return fmt::format(" {} -a {}", offer.files == Offer::Files::kAll ? "-F" : "-f",
                      FishQuote(Join(words, " ")));
 }

@@ -32,8 +32,9 @@ void AnnounceRun(const supervisor::RunPlan& plan) {
   for (const auto& [name, usd] : limits.daily_usd) {
     caps.push_back(fmt::format("daily budget {} ${:g}", name, usd));
   }
-  log::Info("run {}: {} {} in {}\ntime limit {}, {}, {}", plan.run.id, plan.profile.harness.name,
-            plan.launch->version, plan.view.worktree.root, FormatDuration(*limits.time),
+  const std::string harness = plan.profile.harness.name + " " + plan.launch->version;
+  log::Info("run {}: {} in {}\ntime limit {}, {}, {}", plan.run.id, Trim(harness),
+            plan.view.worktree.root, FormatDuration(*limits.time),
             caps.empty() ? "no spend cap" : Join(caps, ", "),
             limits.memory ? "memory cap " + FormatSize(*limits.memory) : "no memory cap");
   if (const std::string& key = plan.profile.harness.key_inside; !key.empty()) {

@@ -20,8 +20,9 @@ Result<journal::Verification> VerifyNamed(const std::string& name,
   if (name.find('/') == std::string::npos && !std::filesystem::exists(name, unreadable)) {
     return Failure(found.error());
   }
-  if (!key)
+  if (!key) {
     key = CORDON_TRY(OwnPublicKey(CORDON_TRY(journal::StateDirectory::Locate(environment))));
+  }
   return journal::VerifyTree(name, key);
 }
 

@@ -96,8 +96,9 @@ class Pilot::State {
       return *ending_;
     }
     if (const policy::Call* question = calls_.AnyOf(terminal_.questions)) {
-      if (still_for < std::min(terminal_.patience, kSettlesBetweenKeys * terminal_.settle))
+      if (still_for < std::min(terminal_.patience, kSettlesBetweenKeys * terminal_.settle)) {
         return {};
+      }
       return Doubt(screen, fmt::format("{} is a question for a person", question->tool));
     }
     if (shown_) return ConsiderPrompt(now);

@@ -37,8 +37,9 @@ void PlanProxy(EgressPlan& plan, std::initializer_list<const char*> variables) {
   for (const char* name : variables) {
     plan.environment[name] = fmt::format("http://{}:{}", sandbox::kRemoteRouter, kEgressProxyPort);
   }
-  for (const char* name : {"NO_PROXY", "no_proxy"})
+  for (const char* name : {"NO_PROXY", "no_proxy"}) {
     plan.environment[name] = "localhost,127.0.0.1,::1";
+  }
 }
 
 // Returns false, with nothing planned, if no host lies beyond loopback.
@@ -145,8 +146,9 @@ Result<EgressPlan> PlanEgress(const profile::Network& network, const Environment
   if (plan.listeners.size() > kMaxEgressPorts) {
     return Fail("[network] allow names more than {} different ports", kMaxEgressPorts);
   }
-  if (!settings.publish.empty())
+  if (!settings.publish.empty()) {
     plan.listeners.push_back({std::string(kPublishSource), sandbox::SocketSource{}});
+  }
   plan.controls = EgressControls(settings, shared);
   plan.settings = std::make_shared<const EgressSettings>(std::move(settings));
   return plan;

@@ -82,8 +82,9 @@ class Egress::Server {
     while (true) {
       const auto [error, size] =
           co_await self->dns_.async_receive_from(asio::buffer(packet), sender, kAwait);
-      if (error == asio::error::operation_aborted || error == asio::error::bad_descriptor)
+      if (error == asio::error::operation_aborted || error == asio::error::bad_descriptor) {
         co_return;
+      }
       std::optional<DnsQuery> query = ParseDnsQuery({packet.data(), size});
       if (!query || self->queries_ == kMaxPendingQueries) continue;
       ++self->queries_;

@@ -25,8 +25,9 @@ void VisitObjects(Node& node, const std::function<bool(Node&)>& visit) {
   } else if (node.is_object() && visit(node)) {
     for (auto& member : node.get_object()) {
       // The provider reads a call's arguments and a tool's schema as text, whatever they look like.
-      if (IsOneOf(member.key(), {"input", "arguments", "input_schema", "parameters", "tools"}))
+      if (IsOneOf(member.key(), {"input", "arguments", "input_schema", "parameters", "tools"})) {
         continue;
+      }
       VisitObjects(member.value(), visit);
     }
   }

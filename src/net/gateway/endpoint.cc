@@ -93,8 +93,9 @@ Url Endpoint::Join(std::string_view path, std::string_view query) const {
   while (prefix.ends_with('/')) prefix.remove_suffix(1);
   Url url = base;
   url.target = fmt::format("{}{}{}", prefix, path, base.target.substr(mark));
-  if (!query.empty())
+  if (!query.empty()) {
     url.target += fmt::format("{}{}", mark < base.target.size() ? '&' : '?', query);
+  }
   return url;
 }
 

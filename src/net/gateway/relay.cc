@@ -200,8 +200,9 @@ Async<Status> Relay::PassEvents() {
 
     std::string out;
     Status status;
-    while (const auto event = status ? splitter.Next() : std::nullopt)
+    while (const auto event = status ? splitter.Next() : std::nullopt) {
       status = TakeEvent(*event, out);
+    }
     if (splitter.pending() > kMaxReplySize) status = Fail("an event of more than 32 MiB");
     if (!out.empty()) {
       out = Chunk(out);
