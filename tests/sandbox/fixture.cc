@@ -1,5 +1,6 @@
 #include "fixture.h"
 
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -43,7 +44,9 @@ Ran SandboxTest::Launch(const Meanwhile& meanwhile) {
   const Fd in = Must(Open("/dev/null", O_RDONLY));
   const Fd out = Must(Open(scratch / "output", O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600));
   boost::asio::io_context io;
-  Sandbox sandbox = Must(Sandbox::Create(plan, {in.get(), out.get(), out.get()}));
+  Sandbox sandbox = Must(
+      Sandbox::Create(plan, {in.get(), out.get(), out.get()}, std::move(hull).value_or(Hull())));
+  hull.reset();
   Readiness readiness = sandbox.AwaitReady();
   Ran ran{.controls = readiness.controls};
   for (const journal::Control& control : ran.controls) {
@@ -69,6 +72,15 @@ Ran SandboxTest::Sh(const std::string& script, const Meanwhile& meanwhile) {
 bool SandboxTest::AwaitOutput(std::string_view text) const {
   return test::Eventually(
       [&] { return test::Get(scratch / "output").find(text) != std::string::npos; });
+}
+
+void EnterUserNamespaceAs(uid_t id) {
+  const std::string uids = fmt::format("{} {} 1", id, ::geteuid());
+  const std::string gids = fmt::format("{} {} 1", id, ::getegid());
+  ASSERT_EQ(::unshare(CLONE_NEWUSER | CLONE_NEWNS), 0);
+  Must(WriteFile("/proc/self/setgroups", "deny"));
+  Must(WriteFile("/proc/self/uid_map", uids));
+  Must(WriteFile("/proc/self/gid_map", gids));
 }
 
 void InChildProcess(const std::function<void()>& body) {

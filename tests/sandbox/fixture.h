@@ -43,7 +43,12 @@ class SandboxTest : public testing::Test {
   test::TempDirectory scratch;
   Path work = scratch / "wörk tree";
   Plan plan;
+  // For the next launch.
+  std::optional<Hull> hull;
 };
+
+// With mounts of its own and a single id, as under `unshare -rm` if that is 0. For a child process.
+void EnterUserNamespaceAs(uid_t id);
 
 // Runs `body` in a child process, whose failures count as the test's.
 void InChildProcess(const std::function<void()>& body);

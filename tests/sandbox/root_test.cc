@@ -1,4 +1,3 @@
-#include <sched.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -33,16 +32,6 @@ class RootTest : public SandboxTest {
     return Sh("cat /opt/open /opt/closed /opt/vault/key 2>/dev/null; touch made");
   }
 
-  // Root with a single id, as under `unshare -r`.
-  static void BecomeRootOfANamespace() {
-    const std::string uids = fmt::format("0 {} 1", ::geteuid());
-    const std::string gids = fmt::format("0 {} 1", ::getegid());
-    ASSERT_EQ(::unshare(CLONE_NEWUSER | CLONE_NEWNS), 0);
-    Must(WriteFile("/proc/self/setgroups", "deny"));
-    Must(WriteFile("/proc/self/uid_map", uids));
-    Must(WriteFile("/proc/self/gid_map", gids));
-  }
-
   Path system = scratch / "system";
 };
 
@@ -55,7 +44,7 @@ TEST_F(RootTest, OnlyRootIsAStrangerToItsOwnSystemFiles) {
 
 TEST_F(RootTest, MasksStandInForIdmappedMounts) {
   InChildProcess([&] {
-    BecomeRootOfANamespace();
+    EnterUserNamespaceAs(0);
     const Ran ran = ReadAllAndWrite();
     EXPECT_EQ(ran.output, "open ") << ran;
     EXPECT_EQ(ran.exit.code, 0);
@@ -95,7 +84,7 @@ TEST_F(RootTest, NoSetUserIdProgramCanBeLeftBehind) {
 
 TEST_F(RootTest, MountsBelowABindAreReadOnlyAndLaterOnesDoNotArrive) {
   InChildProcess([&] {
-    BecomeRootOfANamespace();
+    EnterUserNamespaceAs(0);
     const auto mount_at = [](const Path& path) {
       Must(MakeDirectories(path));
       ASSERT_EQ(::mount("tmpfs", path.c_str(), "tmpfs", 0, nullptr), 0);
@@ -119,7 +108,7 @@ TEST_F(RootTest, MountsBelowABindAreReadOnlyAndLaterOnesDoNotArrive) {
 // The host's limit is lowered only in a user namespace of the test's own.
 TEST_F(RootTest, ARefusedNamespaceComesWithItsFix) {
   InChildProcess([&] {
-    BecomeRootOfANamespace();
+    EnterUserNamespaceAs(0);
     Must(WriteFile("/proc/sys/user/max_user_namespaces", "0"));
     plan.waived = {"root_files"};
     EXPECT_THAT(Sh("true").refusal, testing::AllOf(testing::StartsWith("user_namespace: "),
@@ -129,7 +118,7 @@ TEST_F(RootTest, ARefusedNamespaceComesWithItsFix) {
 
 TEST_F(RootTest, AMaskedProcIsRefusedUnlessWaived) {
   InChildProcess([&] {
-    BecomeRootOfANamespace();
+    EnterUserNamespaceAs(0);
     ASSERT_EQ(::mount("/dev/null", "/proc/uptime", nullptr, MS_BIND, nullptr), 0);
     plan.waived = {"root_files"};
     EXPECT_THAT(Sh("true").refusal, HasSubstr("waive = [\"private_proc\"]"));
@@ -141,7 +130,7 @@ TEST_F(RootTest, AMaskedProcIsRefusedUnlessWaived) {
 
 TEST_F(RootTest, MasksCoverAnAdministratorsFilesWithoutAWalkOfThePackages) {
   InChildProcess([&] {
-    BecomeRootOfANamespace();
+    EnterUserNamespaceAs(0);
     for (const Path tree : {"/usr/local", "/usr/share"}) {
       ASSERT_EQ(::mount("tmpfs", tree.c_str(), "tmpfs", 0, "mode=755"), 0);
       Put(tree / "top", "top ", 0600);

@@ -101,7 +101,6 @@ TEST_P(Kernel, NoNamespaceCanBeMade) {
 
 TEST_P(Kernel, RiskyCallsAreFiltered) {
   ExpectFiltered(EPERM, SYS_mount, "0, 0, 0, 0, 0");
-  ExpectFiltered(ENOSYS, SYS_open_tree, "-1, 0, 0");
   ExpectFiltered(EPERM, SYS_chroot, "0");
   ExpectFiltered(EPERM, SYS_keyctl, fmt::format("{}, -3, 0", KEYCTL_GET_KEYRING_ID));
   ExpectFiltered(EPERM, SYS_ptrace, "2, -1, 0, 0");
@@ -109,6 +108,14 @@ TEST_P(Kernel, RiskyCallsAreFiltered) {
   ExpectFiltered(EAFNOSUPPORT, SYS_socket, fmt::format("{}, {}, 0", AF_PACKET, +SOCK_RAW));
   ExpectFiltered(ENOSYS, SYS_socket,
                  fmt::format("{}, {}, {}", AF_NETLINK, +SOCK_RAW, NETLINK_GENERIC));
+}
+
+TEST_P(Kernel, TheCallsOfTheSetUpAreFilteredAfterIt) {
+  ExpectFiltered(EPERM, SYS_umount2, "0, 0xffff");
+  for (const long call :
+       {SYS_open_tree, SYS_move_mount, SYS_mount_setattr, SYS_fsopen, SYS_fsconfig, SYS_fsmount}) {
+    ExpectFiltered(ENOSYS, call, "-1, 0, 0, 0, 0");
+  }
 }
 
 TEST_P(Kernel, TypingIntoATerminalIsFilteredWhateverTheHighBits) {
