@@ -29,7 +29,7 @@ void Fields(auto& io, Is<Listener> auto& v) {
   io(v.name, v.address);
 }
 void Fields(auto& io, Is<Plan> auto& v) {
-  io(v.argv, v.environment, v.cwd, v.hostname, v.listeners, v.remote_addresses);
+  io(v.argv, v.environment, v.cwd, v.listeners, v.remote_addresses);
 }
 
 Status SendBrief(int channel, const Plan& plan, const Layout& layout, const Streams& streams) {

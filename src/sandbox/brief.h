@@ -11,7 +11,7 @@ namespace cordon::sandbox {
 
 // All that pid 1 needs to know and could not inherit, being older than the plan.
 struct Brief {
-  // Without its mounts, which the layout has.
+  // Without what the outline and the layout have.
   Plan plan;
   Layout layout;
   std::optional<Terminal> terminal;

@@ -13,6 +13,8 @@ Hull::Hull(Hull&&) noexcept = default;
 Hull::~Hull() = default;
 
 Hull::Hull(Outline outline) : outline_(std::move(outline)) {
+  // These may need a cgroup, which bad input or a Ctrl-C during planning must not leave behind.
+  if (outline_.limits.memory || outline_.limits.processes) return;
   Result<Fd> table = Open("/proc/self/mounts", O_RDONLY);
   if (!table) return;
   mount_table_ = std::move(*table);

@@ -140,16 +140,18 @@ Status RespawnBehindSeals(const Plan& plan, Layout layout, Stdio stdio, Launched
   KillInit(launched);
   Checklist& checklist = launched.checklist;
   CORDON_TRY(checklist.Require(ControlId::kFilesystem, CheckRootCanWrite(layout, no_stranger)));
+  Outline outline = OutlineOf(plan);
   const auto seal = [&]() -> Result<Attached> {
     const std::vector<Path> closed = CORDON_TRY(FindRootOnly(layout));
     layout = CORDON_TRY(LayOut(plan, closed));
+    outline.displaced = FindDisplaced(plan, closed);
     return Attached{"masks over what a stranger could not read",
                     fmt::format("{} masks, for want of idmapped mounts ({})", closed.size(),
                                 no_stranger.message)};
   };
   CORDON_TRY(checklist.Attach(ControlId::kRootFiles, seal));
   launched.identity = CallersIdentity();
-  CORDON_TRY(SpawnInit(OutlineOf(plan), launched));
+  CORDON_TRY(SpawnInit(outline, launched));
   return BriefInit(plan, layout, stdio, launched);
 }
 
@@ -176,7 +178,8 @@ void ReapInit(Launched& launched, int options) {
 }
 
 Outline OutlineOf(const Plan& plan) {
-  return {plan.staging.empty(), plan.uid, plan.gid, plan.limits, plan.waived, FindDisplaced(plan)};
+  return {plan.staging.empty(), plan.uid,    plan.gid,           plan.hostname,
+          plan.limits,          plan.waived, FindDisplaced(plan)};
 }
 
 Result<std::unique_ptr<Launched>> BeginLaunch(const Outline& outline) {

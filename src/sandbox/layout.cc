@@ -92,14 +92,15 @@ class Arranger {
 
 }  // namespace
 
-std::vector<std::string> FindDisplaced(const Plan& plan) {
+std::vector<std::string> FindDisplaced(const Plan& plan, const std::vector<Path>& sealed) {
   std::vector<std::string> displaced;
   for (const auto& [standard, what] : StandardNodes()) {
     const auto covers = [path = std::string_view(standard)](const Path& target) {
       const std::string& above = target.native();
       return path.starts_with(above) && (path.size() == above.size() || path[above.size()] == '/');
     };
-    if (covers(plan.home) || std::ranges::any_of(plan.mounts, covers, &Mount::target)) {
+    if (covers(plan.home) || std::ranges::any_of(plan.mounts, covers, &Mount::target) ||
+        std::ranges::any_of(sealed, covers)) {
       displaced.push_back(standard);
     }
   }
@@ -111,7 +112,7 @@ Layout LayOutHull(const std::vector<std::string>& displaced) {
 }
 
 Result<Layout> LayOut(const Plan& plan, const std::vector<Path>& sealed) {
-  const std::vector<std::string> displaced = FindDisplaced(plan);
+  const std::vector<std::string> displaced = FindDisplaced(plan, sealed);
   if (std::ranges::count(displaced, "/proc") != 0) return Fail("cannot mount over /proc");
   Arranger arranger(displaced);
   // The last word on a target is the only one that could be seen.

@@ -42,7 +42,7 @@ struct Node {
 using Layout = std::vector<Node>;
 
 // See Outline::displaced.
-std::vector<std::string> FindDisplaced(const Plan& plan);
+std::vector<std::string> FindDisplaced(const Plan& plan, const std::vector<Path>& sealed = {});
 
 // What every sandbox has, but for that.
 Layout LayOutHull(const std::vector<std::string>& displaced);

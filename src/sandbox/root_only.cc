@@ -64,13 +64,15 @@ class RootOnlySearch {
   Result<std::vector<std::string>> Examine(const std::string& source, const std::string& target,
                                            const std::string& rest) {
     const Result<Fd> directory = Open(source + rest, O_RDONLY | O_DIRECTORY);
-    if (!directory) {
-      if (directory.error().code == EACCES || directory.error().code == ENOENT) return {};
-      return Failure(directory.error());
+    const auto entries =
+        directory.and_then([](const Fd& open) { return ListDirectory(open.get()); });
+    if (!entries) {
+      if (entries.error().code == EACCES || entries.error().code == ENOENT) return {};
+      return Failure(entries.error());
     }
     std::vector<std::string> below;
     // Thousands of entries are links, whose modes mean nothing.
-    for (const auto& [name, type] : CORDON_TRY(ListDirectory(directory->get()))) {
+    for (const auto& [name, type] : *entries) {
       struct stat status{};
       if (type == FileType::kLink ||
           ::fstatat(directory->get(), name.c_str(), &status, AT_SYMLINK_NOFOLLOW) != 0 ||

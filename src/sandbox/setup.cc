@@ -29,7 +29,7 @@ namespace {
 class Setup {
  public:
   explicit Setup(const Launch& launch)
-      : launch_(launch), limits_(launch.outline.limits), checklist_(launch.checklist) {}
+      : launch_(launch), outline_(launch.outline), checklist_(launch.checklist) {}
 
   // Any failure ends the launch: there is no way back from privileges half dropped.
   Status Run() {
@@ -54,7 +54,7 @@ class Setup {
     const std::optional<Terminal>& terminal = brief_.terminal;
     const bool sampled = !launch_.in_cgroup && !checklist_.Waived(ControlId::kMemoryLimit);
     return {launch_.channel, terminal ? terminal->substituted() : -1, std::move(masks_),
-            sampled ? limits_.memory : std::nullopt, network_.TakeSocketRequests()};
+            sampled ? outline_.limits.memory : std::nullopt, network_.TakeSocketRequests()};
   }
 
  private:
@@ -72,12 +72,14 @@ class Setup {
     CORDON_TRY(Attach(kMountNamespace, [&] { return UnshareMounts(proc()); }));
     CORDON_TRY(checklist_.Require(kNetworkNamespace, network_.Begin(proc())));
     CORDON_TRY(Attach(kIpcNamespace, [&] { return Unshare(proc(), CLONE_NEWIPC, "ipc"); }));
+    CORDON_TRY(Attach(kUtsNamespace, [&] { return UnshareHostname(proc(), outline_.hostname); }));
     CORDON_TRY(
         Attach(kCgroupNamespace, [&] { return Unshare(proc(), CLONE_NEWCGROUP, "cgroup"); }));
     // Not sooner: meanwhile the supervisor maps a stranger.
     CORDON_TRY(checklist_.Require(kUserNamespace, TakeIds()));
     CORDON_TRY(Attach(kSessionKeyring, JoinNewKeyring));
     CORDON_TRY(BeginTree());
+    // Each kind of call that a host may refuse has been made, so no refusal is blamed on this.
     return checklist_.Require(kSeccomp, LoadAllowList());
   }
 
@@ -86,7 +88,6 @@ class Setup {
     CORDON_TRY(
         Attach(kDescriptors, [&] { return PassOnStreams(std::exchange(brief_.streams, {})); }));
     CORDON_TRY(Attach(kNetworkNamespace, [&] { return network_.Complete(proc(), plan()); }));
-    CORDON_TRY(Attach(kUtsNamespace, [&] { return UnshareHostname(proc(), plan().hostname); }));
     CORDON_TRY(Attach(kFilesystem, [&] { return EnterTree(); }));
     CORDON_TRY(Attach(kMaskWatch, [&] { return WatchMasks(); }));
     return Attach(kPrivateTerminal, [&] { return ReplaceTerminal(); });
@@ -97,8 +98,8 @@ class Setup {
     // From here on the mounts and the network cannot be changed.
     CORDON_TRY(Attach(kUserNamespace, [&] { return NestUserNamespace(proc(), inside()); }));
     host_proc_.Reset();
-    if (limits_.processes && !launch_.in_cgroup) {
-      CORDON_TRY(Attach(kProcessLimit, [&] { return LimitProcesses(*limits_.processes); }));
+    if (outline_.limits.processes && !launch_.in_cgroup) {
+      CORDON_TRY(Attach(kProcessLimit, [&] { return LimitProcesses(*outline_.limits.processes); }));
     }
     CORDON_TRY(Attach(kCapabilities, DropCapabilities));
     // After the last change of credentials, which would undo it.
@@ -121,14 +122,14 @@ class Setup {
   Status BeginTree() {
     using enum ControlId;
     Fd store = CORDON_TRY(checklist_.Require(
-        kScratchLimit, MakeStore(ScratchSize(limits_)).map_error(ExplainRefusal)));
+        kScratchLimit, MakeStore(ScratchSize(outline_.limits)).map_error(ExplainRefusal)));
     CORDON_TRY(Attach(kScratchLimit, [&] { return CheckScratchLimit(store.get()); }));
     Fd proc = CORDON_TRY(checklist_.Waived(kPrivateProc)
                              ? checklist_.Require(kFilesystem, CloneHostProc())
                              : checklist_.Require(kPrivateProc, MakePrivateProc()));
     tree_ = CORDON_TRY(
         checklist_.Require(kFilesystem, FileTree::Begin(std::move(store), std::move(proc))));
-    const Layout layout = LayOutHull(launch_.outline.displaced);
+    const Layout layout = LayOutHull(outline_.displaced);
     const auto grow = [&](const BindSources& sources) { return tree_.Grow(layout, sources); };
     CORDON_TRY(
         checklist_.Require(kFilesystem, OpenBindSources(layout, "/", Share::kAll).and_then(grow)));
@@ -182,10 +183,10 @@ class Setup {
   }
 
   int proc() const { return host_proc_.get(); }
-  Ids inside() const { return {launch_.outline.uid, launch_.outline.gid}; }
+  Ids inside() const { return {outline_.uid, outline_.gid}; }
 
   const Launch& launch_;
-  const Limits& limits_;
+  const Outline& outline_;
   Checklist& checklist_;
   Fd host_proc_;
   Brief brief_;

@@ -67,10 +67,19 @@ Status KeepOnlyOwnDescriptors(int channel, const Keeper::Charge& charge) {
   return CloseOthers(std::move(own));
 }
 
+// Whatever comes of it, the run must still be finished.
+Status Prepare(const Keeper::Charge& charge) {
+  try {
+    return charge.prepare();
+  } catch (const std::exception& error) {
+    return Fail("{}", error.what());
+  }
+}
+
 void Keep(int channel, Keeper::Charge& charge) {
   DetachKeeper();
   if (!KeepOnlyOwnDescriptors(channel, charge)) return;
-  const Status prepared = charge.prepare();
+  const Status prepared = Prepare(charge);
   // If the supervisor is dead, AwaitEnding finds out.
   std::ignore = SendMessage(channel, prepared ? "" : prepared.error().message);
   const auto reply = [&](const Json& message) {

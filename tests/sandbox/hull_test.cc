@@ -16,7 +16,11 @@ using testing::HasSubstr;
 class HullTest : public SandboxTest {
  protected:
   Outline Foreseen() const {
-    return {.uid = plan.uid, .gid = plan.gid, .limits = plan.limits, .waived = plan.waived};
+    return {.uid = plan.uid,
+            .gid = plan.gid,
+            .hostname = plan.hostname,
+            .limits = plan.limits,
+            .waived = plan.waived};
   }
 };
 
@@ -96,10 +100,19 @@ TEST_F(HullTest, OneThatIsDroppedLeavesNoProcess) {
   });
 }
 
-TEST_F(HullTest, TheWorkerHasAllOfTheCallersProcessors) {
-  const std::string status = test::Get("/proc/self/status");
-  const std::string own = status.substr(status.find("Cpus_allowed:"));
-  EXPECT_EQ(Sh("grep Cpus_allowed: /proc/self/status").output, own.substr(0, own.find('\n') + 1));
+TEST_F(HullTest, TheWorkerHasJustTheCallersProcessors) {
+  const auto expect_callers = [&] {
+    const std::string status = test::Get("/proc/self/status");
+    const std::string own = status.substr(status.find("Cpus_allowed:"));
+    EXPECT_EQ(Sh("grep Cpus_allowed: /proc/self/status").output, own.substr(0, own.find('\n') + 1));
+  };
+  expect_callers();
+  InChildProcess([&] {
+    cpu_set_t one{};
+    CPU_SET(::sched_getcpu(), &one);
+    ASSERT_EQ(::sched_setaffinity(0, sizeof one, &one), 0);
+    expect_callers();
+  });
 }
 
 }  // namespace

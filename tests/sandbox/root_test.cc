@@ -82,6 +82,15 @@ TEST_F(RootTest, NoSetUserIdProgramCanBeLeftBehind) {
   }
 }
 
+TEST_F(RootTest, AClosedDeviceIsSealedLikeAnyOtherFile) {
+  InChildProcess([&] {
+    EnterUserNamespaceAs(0);
+    ASSERT_EQ(::mount((system / "closed").c_str(), "/dev/full", nullptr, MS_BIND, nullptr), 0);
+    EXPECT_EQ(test::Get("/dev/full"), "closed ");
+    EXPECT_EQ(Sh("cat /opt/open /dev/full 2>/dev/null").output, "open ");
+  });
+}
+
 TEST_F(RootTest, MountsBelowABindAreReadOnlyAndLaterOnesDoNotArrive) {
   InChildProcess([&] {
     EnterUserNamespaceAs(0);

@@ -13,6 +13,7 @@ struct Outline {
   bool namespaces = true;
   uid_t uid = 0;
   gid_t gid = 0;
+  std::string hostname;
   Limits limits;
   std::vector<std::string> waived;
   // Paths that every sandbox has, such as /dev/pts, and that the plan mounts something over or

@@ -128,6 +128,7 @@ Outline PlanOutline(const profile::Profile& profile) {
   return {.namespaces = namespaces,
           .uid = namespaces ? host::WorkerId(::geteuid()) : ::geteuid(),
           .gid = namespaces ? host::WorkerId(::getegid()) : ::getegid(),
+          .hostname = namespaces ? Plan().hostname : host::HostsName(),
           .limits = {profile.limits.memory, profile.limits.processes, profile.limits.scratch},
           .waived = profile.containment.waive};
 }
@@ -154,11 +155,11 @@ Result<Plan> PlanHostView(const profile::Profile& profile, const HostRequest& re
       .home = visibility.landmarks().worker_home,
       .uid = outline.uid,
       .gid = outline.gid,
+      .hostname = std::move(outline.hostname),
       .limits = outline.limits,
       .waived = std::move(outline.waived),
       .staging = request.staging,
   };
-  if (!plan.staging.empty()) plan.hostname = host::HostsName();
   host::GenerateNames(visibility, plan);
 
   host::Toolchains toolchains(visibility, plan.environment);

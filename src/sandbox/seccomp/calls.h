@@ -2,8 +2,8 @@
 
 // The system calls whose fate does not depend on their arguments. A call that is in neither list,
 // nor given a rule in compile_filter.cc, fails with ENOSYS. That covers whatever is newer than
-// these lists, and on purpose clone3 (a filter cannot see its flags), io_uring (it makes calls that
-// no filter sees) and the descriptor-based mount calls: programs fall back to older ways on ENOSYS.
+// these lists, and on purpose clone3 (a filter cannot see its flags) and io_uring (it makes calls
+// that no filter sees): programs fall back to older ways on ENOSYS.
 namespace cordon::sandbox {
 
 inline constexpr const char* kAllowedCalls =
