@@ -213,6 +213,25 @@ TEST_F(Piloting, ReportsFailureFromAHookOrTheScreen) {
   EXPECT_EQ(report.error, "bad request");
 }
 
+TEST(GeminiTerminal, HasFinishedOnlyIfItsTranscriptEndsInAnAnswer) {
+  const profile::Profile profile = test::Must(ProfileOver("gemini-terminal", ""));
+  const Dialect dialect = test::Must(Dialect::Find("gemini", profile));
+  for (const auto& [last, finished] : std::map<std::string, bool>{
+           {R"({"type": "gemini", "content": "Done."})", true},
+           {R"({"type": "gemini", "content": "Starting.", "toolCalls": [{"id": "a"}]})", false},
+           {R"({"type": "user", "content": "Task"})", false},
+           {"null", false}}) {
+    const Pilot::Instant now;
+    Pilot pilot(profile.harness, now);
+    for (const char* event : {"SessionStart", "AfterAgent"}) {
+      const std::string payload =
+          Dump({{"hook_event_name", event}, {"session_id", "main"}, {"last", Json::parse(last)}});
+      pilot.Hear(test::Must(dialect.Parse(payload)), payload, now);
+    }
+    EXPECT_EQ(pilot.LastWord(">\n", 0).finished, finished) << last;
+  }
+}
+
 TEST(TerminalTable, RefusesWhatCouldNotWork) {
   for (const auto& [entry, complaint] : std::map<std::string, std::string>{
            {"prompts = [{ dialog = 'a', key = 'y', screen = '(' }]", "not a regular expression"},
