@@ -63,7 +63,8 @@ std::optional<std::vector<Unheld>> FilesAtRisk(Tree& tree, const std::string& to
     if (!S_ISDIR(stamp.mode)) continue;
     const auto entries = tree.List(path);
     if (!entries || IsMadeByATool(NameOf(path), *entries)) continue;
-    if ((seen += entries->size()) > kMaxEntriesOfADirectory) return std::nullopt;
+    seen += entries->size();
+    if (seen > kMaxEntriesOfADirectory) return std::nullopt;
     for (const DirectoryEntry& entry : *entries) pending.push_back(Below(path, entry.name));
   }
   return files;
