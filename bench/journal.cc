@@ -69,7 +69,8 @@ void LogMillion(benchmark::State& timer) {
   const LogSink sink{
       .record =
           [](const Json& record) { benchmark::DoNotOptimize(RecordLine(record, Color::kOff)); },
-      .damage = [&](const Error& error) { timer.SkipWithError(error.message.c_str()); }};
+      .damage = [&](const Error& error) { timer.SkipWithError(error.message.c_str()); },
+      .brief = true};
   while (timer.KeepRunning()) Must(StreamLog(run, {}, sink));
   ReportStreaming(timer, run);
 }

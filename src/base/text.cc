@@ -45,8 +45,9 @@ bool SteersTerminal(char32_t code) {
 }  // namespace
 
 std::string Printable(std::string_view text, Newlines newlines) {
-  std::string shown;
-  shown.reserve(text.size());
+  const auto* unusual = std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; });
+  std::string shown(text.begin(), unusual);
+  text.remove_prefix(shown.size());
   while (!text.empty()) {
     const auto character = FirstCharacter(text);
     const std::size_t size = character ? character->size : 1;
@@ -128,11 +129,11 @@ std::string AsciiLower(std::string_view text) {
 
 std::string Hex(std::span<const unsigned char> bytes) {
   constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
-  hex.reserve(bytes.size() * 2);
+  std::string hex(bytes.size() * 2, '\0');
+  auto next = hex.begin();
   for (const unsigned char byte : bytes) {
-    hex += kDigits[byte >> 4];
-    hex += kDigits[byte & 0xf];
+    *next++ = kDigits[byte >> 4];
+    *next++ = kDigits[byte & 0xf];
   }
   return hex;
 }

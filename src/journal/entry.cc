@@ -133,6 +133,14 @@ Entry EntryOf(const Json& record) {
   return entry;
 }
 
+std::span<const std::string_view> BeyondAGlance(std::string_view type) {
+  static constexpr auto kDetails =
+      Names("run", "prev", "call_id", "harness", "layer", "paths", "deciding", "others", "changes",
+            "state", "proposed", "output", "request", "response");
+  if (type == "decision" || type == "tool_result" || type == "model_turn") return kDetails;
+  return {};
+}
+
 std::string Subject(const Json& record) {
   const std::string kind = TextOf(record, "kind");
   const std::string name =

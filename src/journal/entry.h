@@ -1,6 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
+#include <string_view>
 
 #include "cordon/journal/records.h"
 
@@ -20,6 +22,8 @@ struct Entry {
 };
 
 Entry EntryOf(const Json& record);
+// The members that EntryOf has no use for in a record of this type.
+std::span<const std::string_view> BeyondAGlance(std::string_view type);
 
 // What a decision or an ask is about, as in "Bash: npm publish".
 std::string Subject(const Json& record);

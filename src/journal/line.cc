@@ -3,6 +3,10 @@
 #include <algorithm>
 #include <charconv>
 
+#include "cordon/base/units.h"
+#include "cordon/journal/reader.h"
+#include "record_builder.h"
+
 namespace cordon::journal {
 namespace {
 
@@ -10,6 +14,9 @@ constexpr auto kHeaderKeys = Names("v", "seq", "time", "run", "type", "prev");
 // Their values are numbers, booleans and names of Cordon's own, so none holds a comma.
 constexpr auto kLeadingKeys =
     Names("kind", "verdict", "auto_accepted", "decision_seq", "spend_usd", "unmeasured_usd");
+
+// A record wraps values that were themselves allowed the full depth, and a million parts each.
+constexpr JsonLimits kRecordLimits{.depth = 2 * kMaxJsonDepth, .values = 4'000'000};
 
 bool Skip(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -85,9 +92,18 @@ std::string_view LeadingMember(std::string_view line, std::string_view key) {
   return {};
 }
 
-Result<Json> ParseRecord(std::string_view line) {
-  // A record wraps values that were themselves allowed the full depth.
-  Json record = CORDON_TRY(ParseJson(line, 2 * kMaxJsonDepth));
+Status CheckReadable(std::string_view line) {
+  if (line.size() > kMaxLineSize) {
+    return Fail("a record is larger than the limit of {}", FormatSize(kMaxLineSize));
+  }
+  if (line.size() <= kRecordLimits.values || ParseRecord(line)) return {};
+  return Fail("a record has more than the limit of {} values", kRecordLimits.values);
+}
+
+Result<Json> ParseRecord(std::string_view line, std::span<const std::string_view> unwanted) {
+  RecordBuilder builder(unwanted);
+  CORDON_TRY(ReadJson(line, kRecordLimits, builder));
+  Json record = builder.Release();
   const auto version = IntegerMember(record, "v");
   if (!version) return Fail("not a journal record");
   if (version != kFormatVersion) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -31,6 +32,10 @@ std::optional<Header> ParseHeader(std::string_view line);
 // The JSON text of one of the members that follow the header; empty when the record lacks it.
 std::string_view LeadingMember(std::string_view line, std::string_view key);
 
-Result<Json> ParseRecord(std::string_view line);
+// Whether a line that FormatLine made is within the limits of those who will read it.
+Status CheckReadable(std::string_view line);
+
+// The `unwanted` members are checked, and left out.
+Result<Json> ParseRecord(std::string_view line, std::span<const std::string_view> unwanted = {});
 
 }  // namespace cordon::journal

@@ -24,8 +24,9 @@ bool InPeriod(const Filter& filter, std::string_view time_text) {
 
 bool IsWantedDecision(const Filter& filter, std::string_view line) {
   const auto holds = [&](std::string_view key, const std::string& wanted) {
+    if (wanted.empty()) return true;
     const std::string_view quoted = LeadingMember(line, key);
-    return wanted.empty() || (quoted.size() > 2 && quoted.substr(1, quoted.size() - 2) == wanted);
+    return quoted.size() > 2 && quoted.substr(1, quoted.size() - 2) == wanted;
   };
   return holds("verdict", filter.verdict) && holds("kind", filter.kind);
 }
@@ -42,7 +43,8 @@ bool HasWantedDecision(const Filter& filter, const Run& run) {
 
 Result<Json> FirstRecord(const Path& journal) {
   Reader reader = CORDON_TRY(Reader::Open(journal));
-  Json record = CORDON_TRY(reader.NextRecord()).value_or(Json());
+  Json record = CORDON_TRY(ParseRecord(CORDON_TRY(reader.NextLine()).value_or(""),
+                                       Names("profile", "profile_files", "scope")));
   return StringMember(record, "type") == "run_started" ? std::move(record) : Json();
 }
 
@@ -55,7 +57,8 @@ void Deliver(const Reader& reader, std::string_view line, const Filter& filter,
              const LogSink& sink) {
   const std::optional<Header> header = ParseHeader(line);
   if (header && !(InPeriod(filter, header->time) && IsWantedDecision(filter, line))) return;
-  const Result<Json> record = reader.Parse(line);
+  const Result<Json> record =
+      reader.Parse(line, BeyondAGlance(header && sink.brief ? header->type : ""));
   if (!record) {
     sink.damage(record.error());
   } else if (!header) {

@@ -45,8 +45,9 @@ Result<std::optional<std::string_view>> Reader::NextLine() {
   return line;
 }
 
-Result<Json> Reader::Parse(std::string_view line) const {
-  auto record = ParseRecord(line);
+Result<Json> Reader::Parse(std::string_view line,
+                           std::span<const std::string_view> unwanted) const {
+  auto record = ParseRecord(line, unwanted);
   if (!record) return Fail("{}:{}: {}", path_, line_number_, record.error().message);
   return record;
 }

@@ -85,12 +85,16 @@ class JournalReplay {
 Result<std::uint64_t> ReplayJournal(const Path& path, const profile::Profile* trial,
                                     const std::function<void(const ChangedVerdict&)>& report) {
   JournalReplay replay(trial, report);
-  CORDON_TRY(ForEachRecord(path, [&](const Json& record) -> Status {
-    const Status taken = replay.Take(record);
-    if (taken) return {};
-    return Fail("cannot replay record {} of {}: {}", CountOf(record, "seq"), path,
-                taken.error().message);
-  }));
+  constexpr auto kUnused =
+      Names("time", "run", "prev", "layer", "rule", "reason", "paths", "request", "response");
+  Reader reader = CORDON_TRY(Reader::Open(path));
+  while (const auto line = CORDON_TRY(reader.NextLine())) {
+    const Json record = CORDON_TRY(reader.Parse(*line, kUnused));
+    if (const Status taken = replay.Take(record); !taken) {
+      return Fail("cannot replay record {} of {}: {}", CountOf(record, "seq"), path,
+                  taken.error().message);
+    }
+  }
   if (!replay.begun()) return Fail("{} holds no records", path);
   return replay.decisions();
 }

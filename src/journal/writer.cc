@@ -6,7 +6,6 @@
 #include "checkpoint.h"
 #include "cordon/base/sha256.h"
 #include "cordon/base/text.h"
-#include "cordon/base/units.h"
 #include "cordon/journal/reader.h"
 #include "line.h"
 #include "secrets.h"
@@ -108,9 +107,7 @@ Result<Writer> Writer::Resume(const Run& run, std::vector<std::string> secrets) 
 Result<Seq> Writer::Append(const Record& record) {
   if (sealed()) return Fail("the journal of run {} is sealed", file_->run.id);
   std::string line = file_->Format(record);
-  if (line.size() > kMaxLineSize) {
-    return Fail("a record is larger than the limit of {}", FormatSize(kMaxLineSize));
-  }
+  CORDON_TRY(CheckReadable(line));
   std::string digest = Sha256Hex(line);
   line += '\n';
   CORDON_TRY(file_->out.Append(line));

@@ -33,7 +33,7 @@ struct Filter {
 // A run as its first and last records show it. No signature has been checked.
 struct Listing {
   Run run;
-  Json started;  // null when there is no such record
+  Json started;  // without the profile; null when there is no such record
   Json ended;
   std::optional<Unsealed> unsealed;
   std::optional<Time> last_record;
@@ -60,6 +60,8 @@ struct LogSink {
   // When set, the run is followed to its end, and this is called before each wait. Following stops
   // if it returns false.
   std::function<bool()> caught_up;
+  // Records need hold no more than RecordLine shows, which is quicker.
+  bool brief = false;
 };
 
 Status StreamLog(const Run& run, const Filter& filter, const LogSink& sink);

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -31,8 +32,9 @@ class Reader {
   // At the end of the file: the size of a last line that is torn, or still being written.
   std::size_t unfinished() const { return unfinished_; }
 
-  // Parses the line last returned. An error names the file and the line.
-  Result<Json> Parse(std::string_view line) const;
+  // Parses the line last returned. An error names the file and the line. Leaving out `unwanted`
+  // members saves time.
+  Result<Json> Parse(std::string_view line, std::span<const std::string_view> unwanted = {}) const;
 
  private:
   Reader(Path path, Fd fd) : path_(std::move(path)), fd_(std::move(fd)) {}

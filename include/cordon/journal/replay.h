@@ -11,7 +11,7 @@ namespace cordon::journal {
 
 // A `decision` or `tool_result` record that would now get another verdict.
 struct ChangedVerdict {
-  const Json* record = nullptr;
+  const Json* record = nullptr;  // its event and its place, but not every member
   policy::Opinion before;
   policy::Opinion after;
 };

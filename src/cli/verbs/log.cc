@@ -25,7 +25,7 @@ Result<int> RunLog(Arguments& arguments, const Environment& environment) {
   const FoundRun found = CORDON_TRY(LookUpRun(name, environment));
 
   const journal::Color color = journal::ColorFor(STDOUT_FILENO, environment);
-  journal::LogSink sink;
+  journal::LogSink sink{.brief = !json};
   sink.record = [&](const Json& record) {
     json ? PrintJsonLine(record) : PrintLine(journal::RecordLine(record, color));
   };

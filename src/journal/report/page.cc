@@ -114,16 +114,16 @@ Chapter WorkChapter(const Json& landed) {
 }
 
 // Puts a result or a model's turn with its decision. False if that is not on the page.
-bool FoldIntoDecision(std::vector<Moment>& timeline, const Json& record) {
+bool FoldIntoDecision(std::vector<Moment>& timeline, const Json& record, std::string_view line) {
   const Seq seq = CountOf(record, "decision_seq");
   const auto moment = std::ranges::lower_bound(timeline, seq, {}, &Moment::seq);
   if (moment == timeline.end() || moment->seq != seq) return false;
   const std::string_view type = StringMember(record, "type");
   if (type == "tool_result") {
-    moment->facts.Add(ResultFacts(record));
+    moment->facts.Add(ResultFacts(*ParseRecord(line)));
     if (FlagOf(record, "failed")) moment->entry.note = Clauses({moment->entry.note, "failed"});
   } else if (type == "model_turn") {
-    moment->facts.Add(TurnFacts(record));
+    moment->facts.Add(TurnFacts(*ParseRecord(line)));
     moment->entry.note = Clauses({moment->entry.note, EntryOf(record).note});
   }
   return type == "tool_result" || type == "model_turn";
@@ -134,9 +134,11 @@ Status AddTimeline(const Path& journal, Page& page) {
   std::uint64_t omitted = 0;
   Reader reader = CORDON_TRY(Reader::Open(journal));
   while (const auto line = CORDON_TRY(reader.NextLine())) {
-    const Json record = ParseRecord(*line).value_or(Json());
+    // Most records of a long run are only counted, so each is first read at a glance.
+    const std::string_view claimed = ParseHeader(*line).value_or(Header()).type;
+    const Json record = ParseRecord(*line, BeyondAGlance(claimed)).value_or(Json());
     const std::string_view type = StringMember(record, "type");
-    if (type == "control" || FoldIntoDecision(page.timeline, record)) continue;
+    if (type == "control" || FoldIntoDecision(page.timeline, record, *line)) continue;
     Moment moment{
         .seq = reader.line_number(),
         .time = TimeOfDay(record),
@@ -145,7 +147,7 @@ Status AddTimeline(const Path& journal, Page& page) {
       ++omitted;
       continue;
     }
-    if (type == "decision" || type == "ask") moment.facts = DecisionFacts(record);
+    if (type == "decision" || type == "ask") moment.facts = DecisionFacts(*ParseRecord(*line));
     if (FlagOf(record, "auto_accepted")) moment.entry.label = "auto";
     page.timeline.push_back(std::move(moment));
   }

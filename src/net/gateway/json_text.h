@@ -9,13 +9,10 @@
 #include "cordon/base/result.h"
 #include "gateway/node.h"
 
-// Boost.JSON's own reader and writer go byte by byte once a string has had an escape, which made
-// them most of the gateway's delay, and its reader rounds numbers. These copy a word at a time, and
-// write a number back as the one that they read.
+// Nodes from text and back. A number is written as the one that was read.
 namespace cordon::net {
 
-// Strictly RFC 8259, in UTF-8, with no unpaired surrogate. Of a repeated key, the last value is
-// kept.
+// As strict as ReadJson. Of a repeated key, the last value is kept.
 Result<Node> ParseNode(std::string_view text);
 
 std::string Serialize(const Node& node);

@@ -1,40 +1,33 @@
-#include <algorithm>
-#include <array>
-
-#include "gateway/json_escapes.h"
 #include "gateway/json_text.h"
+
+#include <boost/json/value_stack.hpp>
+
+#include "cordon/base/json_text.h"
 
 namespace cordon::net {
 namespace {
 
-char* WriteEscape(char* out, std::uint8_t byte) {
-  constexpr std::string_view kHexDigits = "0123456789abcdef";
-  *out++ = '\\';
-  if (kLetterOfByte[byte] != 0) {
-    *out++ = kLetterOfByte[byte];
-    return out;
-  }
-  const std::array code = {'u', '0', '0', kHexDigits[byte / 16], kHexDigits[byte % 16]};
-  return std::ranges::copy(code, out).out;
-}
+class NodeBuilder final : public JsonSink {
+ public:
+  NodeBuilder() { values_.reset(); }
 
-void AppendQuoted(std::string& text, std::string_view content) {
-  constexpr std::size_t kBlock = 2048;
-  std::array<char, (6 * kBlock) + sizeof(Word)> escaped;
-  text += '"';
-  while (!content.empty()) {
-    const std::size_t size = std::min(content.size(), kBlock);
-    const char* in = content.data();
-    const char* const end = in + size;
-    char* out = escaped.data();
-    for (CopyPlainBytes(in, end, out, 0); in != end; CopyPlainBytes(in, end, out, 0)) {
-      out = WriteEscape(out, static_cast<std::uint8_t>(*in++));
-    }
-    text.append(escaped.data(), static_cast<std::size_t>(out - escaped.data()));
-    content.remove_prefix(size);
+  void Open(Container) override {}
+  void Close(Container container, std::size_t size) override {
+    container == Container::kObject ? values_.push_object(size) : values_.push_array(size);
   }
-  text += '"';
-}
+  void Key(std::string_view key) override { values_.push_key(key); }
+  void Text(std::string_view text) override { values_.push_string(text); }
+  void Integer(std::int64_t number) override { values_.push_int64(number); }
+  void LargeInteger(std::uint64_t number) override { values_.push_uint64(number); }
+  void Real(double number) override { values_.push_double(number); }
+  void Truth(bool truth) override { values_.push_bool(truth); }
+  void Null() override { values_.push_null(); }
+
+  Node Release() { return values_.release(); }
+
+ private:
+  boost::json::value_stack values_;
+};
 
 void AppendReal(std::string& text, double real) {
   const std::string shortest = fmt::format("{}", real);
@@ -44,14 +37,20 @@ void AppendReal(std::string& text, double real) {
 
 }  // namespace
 
+Result<Node> ParseNode(std::string_view text) {
+  NodeBuilder builder;
+  CORDON_TRY(ReadJson(text, {}, builder));
+  return builder.Release();
+}
+
 void AppendSerialized(std::string& text, const Node& node, ItemPlaces* places) {
   if (const auto* content = node.if_string()) {
-    AppendQuoted(text, *content);
+    AppendJsonString(text, *content);
   } else if (const auto* object = node.if_object()) {
     text += '{';
     for (const auto& member : *object) {
       if (&member != object->begin()) text += ',';
-      AppendQuoted(text, member.key());
+      AppendJsonString(text, member.key());
       text += ':';
       AppendSerialized(text, member.value(), places);
     }

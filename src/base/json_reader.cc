@@ -6,83 +6,90 @@
 #include <optional>
 #include <utility>
 
-#include <boost/json/value_stack.hpp>
+#include "cordon/base/json_text.h"
+#include "json_escapes.h"
 
-#include "cordon/base/json.h"
-#include "gateway/json_escapes.h"
-#include "gateway/json_text.h"
-
-namespace cordon::net {
+namespace cordon {
 namespace {
 
 // Each function takes its piece of the text and returns whether it was valid.
 class JsonReader {
  public:
-  explicit JsonReader(std::string_view text)
+  JsonReader(std::string_view text, std::size_t max_values, JsonSink& sink)
       : text_(text),
         rest_(text),
-        unescaped_(std::make_unique_for_overwrite<char[]>(text.size() + sizeof(Word))) {
-    values_.reset();
-  }
+        unescaped_(std::make_unique_for_overwrite<char[]>(text.size() + sizeof(Word))),
+        values_left_(max_values),
+        sink_(sink) {}
 
-  Result<Node> Read() {
-    if (Value(kMaxJsonDepth) && SkipSpace().empty()) return values_.release();
+  Status Read(int max_depth) {
+    if (Value(max_depth) && SkipSpace().empty()) return {};
     return Fail("not valid JSON: {} at byte {}", fault_, text_.size() - rest_.size());
   }
 
  private:
   std::string_view SkipSpace() {
-    while (Take(" ") || Take("\n") || Take("\t") || Take("\r")) {
+    while (!rest_.empty() && rest_[0] <= ' ' &&
+           (Take(' ') || Take('\n') || Take('\t') || Take('\r'))) {
     }
     return rest_;
   }
 
-  bool Take(std::string_view expected) {
+  bool Take(char expected) {
+    if (!rest_.starts_with(expected)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  bool TakeWord(std::string_view expected) {
     if (!rest_.starts_with(expected)) return false;
     rest_.remove_prefix(expected.size());
     return true;
   }
 
-  bool TakeMark(std::string_view mark) {
-    SkipSpace();
-    return Take(mark);
+  // Text that a program wrote has no spaces.
+  bool TakeMark(char mark) { return Take(mark) || (!SkipSpace().empty() && Take(mark)); }
+
+  bool Refuse(std::string_view fault) {
+    fault_ = fault;
+    return false;
   }
 
   bool Value(int levels) {
-    if (TakeMark("\"")) {
+    if (values_left_-- == 0) return Refuse("too many values");
+    if (TakeMark('"')) {
       const std::optional<std::string_view> text = RestOfString();
-      if (text) values_.push_string(*text);
+      if (text) sink_.Text(*text);
       return text.has_value();
     }
-    if (Take("{")) return RestOfContainer(levels, /*keyed=*/true);
-    if (Take("[")) return RestOfContainer(levels, /*keyed=*/false);
-    if (Take("null")) {
-      values_.push_null();
+    if (Take('{')) return RestOfContainer(levels, JsonSink::Container::kObject);
+    if (Take('[')) return RestOfContainer(levels, JsonSink::Container::kList);
+    if (TakeWord("null")) {
+      sink_.Null();
       return true;
     }
-    const bool truth = Take("true");
-    if (!truth && !Take("false")) return Number();
-    values_.push_bool(truth);
+    const bool truth = TakeWord("true");
+    if (!truth && !TakeWord("false")) return Number();
+    sink_.Truth(truth);
     return true;
   }
 
-  bool RestOfContainer(int levels, bool keyed) {
-    if (levels == 0) {
-      fault_ = "too deep";
-      return false;
-    }
+  bool RestOfContainer(int levels, JsonSink::Container container) {
+    if (levels == 0) return Refuse("too deep");
+    const bool keyed = container == JsonSink::Container::kObject;
+    sink_.Open(container);
     std::size_t size = 0;
-    for (; !TakeMark(keyed ? "}" : "]"); ++size) {
-      if ((size > 0 && !Take(",")) || (keyed && !Key()) || !Value(levels - 1)) return false;
+    for (; !TakeMark(keyed ? '}' : ']'); ++size) {
+      if ((size > 0 && !Take(',')) || (keyed && !Key()) || !Value(levels - 1)) return false;
     }
-    keyed ? values_.push_object(size) : values_.push_array(size);
+    sink_.Close(container, size);
     return true;
   }
 
   bool Key() {
-    const std::optional<std::string_view> key = TakeMark("\"") ? RestOfString() : std::nullopt;
-    if (key) values_.push_key(*key);
-    return key && TakeMark(":");
+    const std::optional<std::string_view> key = TakeMark('"') ? RestOfString() : std::nullopt;
+    if (key) sink_.Key(*key);
+    return key && TakeMark(':');
   }
 
   bool Digits() {
@@ -93,10 +100,10 @@ class JsonReader {
 
   bool Number() {
     const char* const first = rest_.data();
-    Take("-");
-    if (!(Take("0") || Digits()) || (Take(".") && !Digits())) return false;
-    if (Take("e") || Take("E")) {
-      if (!Take("+")) Take("-");
+    Take('-');
+    if (!(Take('0') || Digits()) || (Take('.') && !Digits())) return false;
+    if (Take('e') || Take('E')) {
+      if (!Take('+')) Take('-');
       if (!Digits()) return false;
     }
     const auto reads_as = [first, last = rest_.data()](auto& number) {
@@ -104,14 +111,13 @@ class JsonReader {
       return error == std::errc() && end == last;
     };
     if (std::int64_t integer = 0; reads_as(integer)) {
-      values_.push_int64(integer);
+      sink_.Integer(integer);
     } else if (std::uint64_t large = 0; reads_as(large)) {
-      values_.push_uint64(large);
+      sink_.LargeInteger(large);
     } else if (double real = 0; reads_as(real)) {
-      values_.push_double(real);
+      sink_.Real(real);
     } else {
-      fault_ = "a number out of range";
-      return false;
+      return Refuse("a number out of range");
     }
     return true;
   }
@@ -129,8 +135,8 @@ class JsonReader {
         continue;
       }
       rest_ = {in, end};
-      if (Take("\"")) return std::string_view(unescaped_.get(), out);
-      if (Take("\\u")) {
+      if (Take('"')) return std::string_view(unescaped_.get(), out);
+      if (TakeWord("\\u")) {
         const std::optional<std::int32_t> code = EscapedCharacter();
         if (!code) return std::nullopt;
         out += ::utf8proc_encode_char(*code, reinterpret_cast<std::uint8_t*>(out));
@@ -160,7 +166,7 @@ class JsonReader {
   std::optional<std::int32_t> EscapedCharacter() {
     const std::optional<std::int32_t> unit = CodeUnit();
     if (!unit || *unit < 0xd800 || *unit > 0xdfff) return unit;
-    const std::int32_t low = *unit < 0xdc00 && Take("\\u") ? CodeUnit().value_or(0) : 0;
+    const std::int32_t low = *unit < 0xdc00 && TakeWord("\\u") ? CodeUnit().value_or(0) : 0;
     if (low >= 0xdc00 && low <= 0xdfff) return 0x10000 + ((*unit - 0xd800) << 10) + (low - 0xdc00);
     fault_ = "half of a surrogate pair";
     return std::nullopt;
@@ -178,14 +184,15 @@ class JsonReader {
   std::string_view text_;
   std::string_view rest_;
   std::unique_ptr<char[]> unescaped_;  // no string grows by losing its escapes
-  boost::json::value_stack values_;
+  std::size_t values_left_;
+  JsonSink& sink_;
   std::string_view fault_ = "an error";
 };
 
 }  // namespace
 
-Result<Node> ParseNode(std::string_view text) {
-  return JsonReader(text).Read();
+Status ReadJson(std::string_view text, const JsonLimits& limits, JsonSink& sink) {
+  return JsonReader(text, limits.values, sink).Read(limits.depth);
 }
 
-}  // namespace cordon::net
+}  // namespace cordon

@@ -8,7 +8,7 @@
 #include <string_view>
 
 // What the reader and the writer of JSON strings share.
-namespace cordon::net {
+namespace cordon {
 
 using Word = std::uint64_t;
 static_assert(std::endian::native == std::endian::little);
@@ -62,4 +62,4 @@ inline constexpr std::string_view kEscapedBytes = "\"\\/\b\f\n\r\t";
 inline constexpr auto kByteOfLetter = ByteTable(kEscapeLetters, kEscapedBytes);
 inline constexpr auto kLetterOfByte = ByteTable(kEscapedBytes, kEscapeLetters);
 
-}  // namespace cordon::net
+}  // namespace cordon
