@@ -20,12 +20,18 @@ bool FieldMatches(const Json& input, std::string_view dotted, const TextPatterns
   return patterns.MatchesWithin(*field);
 }
 
-std::vector<std::size_t> IndicesWhere(const auto& items, const auto& holds) {
-  std::vector<std::size_t> indices;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (holds(items[i])) indices.push_back(i);
+// Of the `suspects`, or else of all `count` parts.
+Parts PartsWhere(std::size_t count, const Parts* suspects, const auto& holds) {
+  Parts parts;
+  for (std::size_t i = 0; i < (suspects == nullptr ? count : suspects->size()); ++i) {
+    const std::size_t part = suspects == nullptr ? i : (*suspects)[i];
+    if (holds(part)) parts.push_back(part);
   }
-  return indices;
+  return parts;
+}
+
+bool IsOnlyWildcards(const TextPatterns& patterns) {
+  return patterns.given() && !patterns.has_expressions();
 }
 
 bool Passes(const profile::StateTest& test, const Json& value) {
@@ -97,11 +103,17 @@ Result<Matcher> Matcher::Compile(const profile::Rule& rule, const profile::Named
   return matcher;
 }
 
-std::optional<profile::Patterns> Matcher::RequiredWildcards() const {
+Matcher::Key Matcher::key() const {
+  if (when_.path) return Key::kPath;
+  return IsOnlyWildcards(when_.command) ? Key::kCommand : Key::kHostOrTool;
+}
+
+profile::Patterns Matcher::key_patterns() const {
+  if (when_.path) return when_.path_globs;
   for (const TextPatterns* patterns : {&when_.command, &when_.host, &when_.tool}) {
-    if (patterns->given() && !patterns->has_expressions()) return patterns->wildcards();
+    if (IsOnlyWildcards(*patterns)) return patterns->wildcards();
   }
-  return std::nullopt;
+  return {"*"};
 }
 
 bool Matcher::AppliesTo(const Event& event) const {
@@ -173,19 +185,21 @@ bool Matcher::OnHost(std::string_view host) const {
   return (!when_.host.given() || MatchesHost(when_.host, host)) && !MatchesHost(unless_.host, host);
 }
 
-Match Matcher::OnParts(const Subject& subject) const {
+Match Matcher::OnParts(const Subject& subject, const Parts* suspects) const {
   const Event& event = *subject.event;
   Match match{.extent = Extent::kWhole};
   if (when_.path || unless_.path) {
-    match.paths = IndicesWhere(subject.locations,
-                               [&](const Location& one) { return OnPath(one, event.action); });
+    match.paths =
+        PartsWhere(subject.locations.size(), key() == Key::kPath ? suspects : nullptr,
+                   [&](std::size_t i) { return OnPath(subject.locations[i], event.action); });
     if (match.paths.empty()) return {};
     match.extent = Extent::kParts;
   } else if (!ActionHolds(event.action)) {
     return {};
   }
   if (when_.host.given() || unless_.host.given()) {
-    match.hosts = IndicesWhere(event.hosts, [&](const std::string& one) { return OnHost(one); });
+    match.hosts = PartsWhere(event.hosts.size(), nullptr,
+                             [&](std::size_t i) { return OnHost(event.hosts[i]); });
     if (match.hosts.empty()) return {};
     match.extent = Extent::kParts;
   }
@@ -194,16 +208,17 @@ Match Matcher::OnParts(const Subject& subject) const {
     // Which command uses which path is not known, so a grant needs them all.
     if (!restricts() && !match.paths.empty() && match.paths.size() < event.paths.size()) return {};
     match.extent = Extent::kNone;
-    for (std::size_t i = 0; i < event.commands.size(); ++i) {
-      const Extent extent = OnCommand(event.commands[i], subject.commands[i]);
-      if (extent == Extent::kParts) match.commands.push_back(i);
-      match.extent = std::max(match.extent, extent);
-    }
+    match.commands = PartsWhere(
+        event.commands.size(), key() == Key::kCommand ? suspects : nullptr, [&](std::size_t i) {
+          const Extent extent = OnCommand(event.commands[i], subject.commands[i]);
+          match.extent = std::max(match.extent, extent);
+          return extent == Extent::kParts;
+        });
   }
   return match;
 }
 
-Match Matcher::OnEvent(const Subject& subject, Json& relied_on) const {
+Match Matcher::OnEvent(const Subject& subject, Json& relied_on, const Parts* suspects) const {
   const Event& event = *subject.event;
   const auto field_matches = [&](const auto& field) {
     return FieldMatches(event.input, field.first, field.second);
@@ -213,7 +228,7 @@ Match Matcher::OnEvent(const Subject& subject, Json& relied_on) const {
       std::ranges::any_of(unless_.input, field_matches)) {
     return {};
   }
-  Match match = OnParts(subject);
+  Match match = OnParts(subject, suspects);
   if (match.extent == Extent::kNone || (rule_.state.empty() && rule_.repeats == 0)) return match;
   // A prompt repeats a call that has passed these tests, and has since changed what they read.
   if (event.kind == Kind::kPermissionPrompt && rule_.kinds.empty()) {

@@ -14,6 +14,9 @@
 
 namespace cordon::policy {
 
+// Positions among an event's commands, paths or hosts, in order.
+using Parts = std::vector<std::size_t>;
+
 // What a rule has to say about an event.
 struct Match {
   enum class Extent {
@@ -23,10 +26,10 @@ struct Match {
     kWhole,
   };
   Extent extent = Extent::kNone;
-  // For kParts, by their index in the event.
-  std::vector<std::size_t> commands;
-  std::vector<std::size_t> paths;
-  std::vector<std::size_t> hosts;
+  // For kParts.
+  Parts commands;
+  Parts paths;
+  Parts hosts;
 
   bool holds() const { return extent >= Extent::kParts; }
 };
@@ -36,8 +39,9 @@ class Matcher {
  public:
   static Result<Matcher> Compile(const profile::Rule& rule, const profile::NamedPatterns& lists);
 
-  // Both add the state that they read to `relied_on`.
-  Match OnEvent(const Subject& subject, Json& relied_on) const;
+  // Both add the state that they read to `relied_on`. Of the parts that its key is about, only the
+  // `suspects` are looked at, or with none given, all.
+  Match OnEvent(const Subject& subject, Json& relied_on, const Parts* suspects = nullptr) const;
   bool OnResult(const ToolResult& result, const State& state, Json& relied_on) const;
 
   Opinion Opine() const;
@@ -45,10 +49,11 @@ class Matcher {
   const profile::Rule& rule() const { return rule_; }
   bool restricts() const { return rule_.verdict > Verdict::kAllow; }
 
-  // For the index: wildcards of which one must match a command, a host or the tool for the rule to
-  // hold, if there is such a list; and the globs of its `path`.
-  std::optional<profile::Patterns> RequiredWildcards() const;
-  const profile::Patterns& path_globs() const { return when_.path_globs; }
+  // For the index: what of an event must match one of `key_patterns` for the rule to hold. They are
+  // globs for a path, and otherwise wildcards.
+  enum class Key { kPath, kCommand, kHostOrTool };
+  Key key() const;
+  profile::Patterns key_patterns() const;
 
  private:
   struct Selector {
@@ -72,7 +77,7 @@ class Matcher {
   Match::Extent OnCommand(const shell::Command& command, std::string_view text) const;
   bool OnPath(const Location& location, Action action) const;
   bool OnHost(std::string_view host) const;
-  Match OnParts(const Subject& subject) const;
+  Match OnParts(const Subject& subject, const Parts* suspects) const;
 
   profile::Rule rule_;
   Selector when_;

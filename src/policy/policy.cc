@@ -194,15 +194,15 @@ Decision Policy::Decide(const Event& event, const State& state,
   if (!IsCall(event.kind)) hearing.opinions.assign(outside.begin(), outside.end());
   Coverage coverage(subject);
   std::string unknown = FirstUnknown(event);
-  for (const std::uint32_t candidate : compiled.index.Candidates(subject)) {
+  compiled.index.ForEachCandidate(subject, [&](std::uint32_t candidate, const Parts& suspects) {
     const Matcher& matcher = compiled.on_calls[candidate];
-    const Match match = matcher.OnEvent(subject, hearing.relied_on);
+    const Match match = matcher.OnEvent(subject, hearing.relied_on, &suspects);
     if (match.extent == Match::Extent::kPossible && unknown.empty()) {
       unknown = fmt::format("whether the rule {} matches", matcher.rule().id);
     }
     if (match.holds()) hearing.Add(matcher, event.kind);
     if (match.holds() && matcher.rule().verdict) coverage.Add(match);
-  }
+  });
   if (!IsCall(event.kind)) {
     if (hearing.opinions.empty()) {
       hearing.opinions.push_back({.rule = "default", .reason = "No layer gave a verdict."});

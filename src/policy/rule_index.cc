@@ -1,6 +1,7 @@
 #include "rule_index.h"
 
 #include <algorithm>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -33,24 +34,37 @@ std::string_view PlainStart(std::string_view component) {
 
 }  // namespace
 
+// Kept by the lists that were hit and not by rule, so that it is no larger than the event.
 class RuleIndex::Found {
  public:
-  explicit Found(std::size_t size) : seen_(size) {}
+  void Add(const Rules& rules, std::size_t part) {
+    if (rules.empty()) return;
+    Parts& parts = hits_[&rules];
+    if (parts.empty() || parts.back() != part) parts.push_back(part);
+  }
 
-  void Add(const Rules& rules) {
-    for (const std::uint32_t rule : rules) {
-      if (std::exchange(seen_[rule], 1) == 0) rules_.push_back(rule);
+  void ForEachRule(const Visitor& visit) const {
+    std::vector<std::pair<std::uint32_t, const Parts*>> by_rule;
+    for (const auto& [rules, parts] : hits_) {
+      for (const std::uint32_t rule : *rules) by_rule.emplace_back(rule, &parts);
+    }
+    std::ranges::sort(by_rule);
+    by_rule.erase(std::unique(by_rule.begin(), by_rule.end()), by_rule.end());
+    Parts suspects;
+    Parts merged;
+    for (auto next = by_rule.begin(); next != by_rule.end(); suspects.clear()) {
+      const std::uint32_t rule = next->first;
+      for (; next != by_rule.end() && next->first == rule; ++next) {
+        merged.clear();
+        std::ranges::set_union(suspects, *next->second, std::back_inserter(merged));
+        suspects.swap(merged);
+      }
+      visit(rule, suspects);
     }
   }
 
-  Rules Sorted() && {
-    std::ranges::sort(rules_);
-    return std::move(rules_);
-  }
-
  private:
-  std::vector<char> seen_;
-  Rules rules_;
+  std::unordered_map<const Rules*, Parts> hits_;
 };
 
 // Under the trigram that the fewest rules are filed under, and the later of equals: patterns tend
@@ -74,36 +88,38 @@ void RuleIndex::Shelf::File(std::string_view wildcard, std::uint32_t rule) {
   (best ? by_trigram[*best] : unfiled).push_back(rule);
 }
 
-void RuleIndex::Shelf::Search(std::string_view text, Found& found) const {
+void RuleIndex::Shelf::Search(std::string_view text, std::size_t part, Found& found) const {
+  found.Add(unfiled, part);
+  if (by_trigram.empty()) return;
   std::uint32_t trigram = 0;
   for (const char c : text) {
     trigram = Shift(trigram, c);
     if (const auto filed = by_trigram.find(trigram); filed != by_trigram.end()) {
-      found.Add(filed->second);
+      found.Add(filed->second, part);
     }
   }
 }
 
-RuleIndex::RuleIndex(std::span<const Matcher> matchers) : size_(matchers.size()) {
+RuleIndex::RuleIndex(std::span<const Matcher> matchers) {
   for (std::uint32_t rule = 0; rule < matchers.size(); ++rule) {
     const Matcher& matcher = matchers[rule];
-    if (!matcher.rule().when.path.empty()) {
-      on_paths_.push_back(rule);
-      for (const std::string& glob : matcher.path_globs()) FileGlob(glob, rule);
-      continue;
+    const Matcher::Key key = matcher.key();
+    for (const std::string& pattern : matcher.key_patterns()) {
+      if (key == Matcher::Key::kPath) {
+        FileGlob(pattern, rule);
+      } else {
+        (key == Matcher::Key::kCommand ? commands_ : hosts_and_tools_).File(pattern, rule);
+      }
     }
-    for (const std::string& wildcard :
-         matcher.RequiredWildcards().value_or(profile::Patterns{"*"})) {
-      texts_.File(wildcard, rule);
-    }
-    if (!matcher.rule().when.command.empty() && matcher.restricts()) on_commands_.push_back(rule);
+    if (key == Matcher::Key::kPath) on_paths_.push_back(rule);
+    if (key == Matcher::Key::kCommand && matcher.restricts()) on_commands_.push_back(rule);
   }
 }
 
 void RuleIndex::FileGlob(std::string_view glob, std::uint32_t rule) {
   // An escape, or the separator of a Windows path: too rare to be worth telling apart.
   if (glob.find('\\') != std::string_view::npos) {
-    texts_.File("*", rule);
+    paths_.File("*", rule);
     return;
   }
   const std::vector<std::string_view> components = Split(glob, '/');
@@ -113,31 +129,29 @@ void RuleIndex::FileGlob(std::string_view glob, std::uint32_t rule) {
     const bool is_directory = &component != &components.back();
     if (is_directory && component != "**") directories_.File(PlainStart(component), rule);
   }
-  texts_.File(wildcard, rule);
+  paths_.File(wildcard, rule);
 }
 
-std::vector<std::uint32_t> RuleIndex::Candidates(const Subject& subject) const {
+void RuleIndex::ForEachCandidate(const Subject& subject, const Visitor& visit) const {
   const Event& event = *subject.event;
-  Found found(size_);
-  found.Add(texts_.unfiled);
-  if (std::ranges::any_of(event.commands,
-                          [](const auto& one) { return one.certain.has_value(); })) {
-    found.Add(on_commands_);
+  Found found;
+  hosts_and_tools_.Search(event.tool, 0, found);
+  for (const std::string& host : event.hosts) hosts_and_tools_.Search(host, 0, found);
+  for (std::size_t i = 0; i < subject.commands.size(); ++i) {
+    if (event.commands[i].certain) found.Add(on_commands_, i);
+    commands_.Search(subject.commands[i], i, found);
   }
-  if (std::ranges::any_of(subject.locations, MayFoldIntoAscii)) found.Add(on_paths_);
-
-  texts_.Search(event.tool, found);
-  for (const std::string& command : subject.commands) texts_.Search(command, found);
-  for (const std::string& host : event.hosts) texts_.Search(host, found);
-  for (const Location& location : subject.locations) {
+  for (std::size_t i = 0; i < subject.locations.size(); ++i) {
+    const Location& location = subject.locations[i];
     const std::string_view path = location.absolute;
-    texts_.Search(path, found);
-    texts_.Search(location.fact->alias, found);
-    if (location.fact->use != shell::Use::kRemove) continue;
-    found.Add(directories_.unfiled);
-    directories_.Search(path.substr(path.rfind('/') + 1), found);
+    if (MayFoldIntoAscii(location)) found.Add(on_paths_, i);
+    paths_.Search(path, i, found);
+    paths_.Search(location.fact->alias, i, found);
+    if (location.fact->use == shell::Use::kRemove) {
+      directories_.Search(path.substr(path.rfind('/') + 1), i, found);
+    }
   }
-  return std::move(found).Sorted();
+  found.ForEachRule(visit);
 }
 
 }  // namespace cordon::policy

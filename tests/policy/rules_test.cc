@@ -157,6 +157,18 @@ TEST_F(Rules, TheIndexLosesNoRule) {
   EXPECT_GT(matches, 300);
 }
 
+TEST_F(Rules, EachPartOfALongLineMeetsItsOwnRules) {
+  Use(R"(policy.default = 'deny'
+    rule = [{verdict = 'allow', command = ['make *', 'touch *', 'ls']},
+            {id = 'secret', verdict = 'deny', path = '**/*.secret', unless.path = 'ok.secret'},
+            {id = 'publish', verdict = 'deny', command = 'make publish*', unless.argument = '-n'}])");
+  const std::string harmless = "make a; ls; touch b ok.secret; make publish -n; ";
+  EXPECT_EQ(Ruling(Bash(harmless + harmless)), "allow");
+  EXPECT_EQ(Ruling(Bash(harmless + "make publish; " + harmless)), "deny:publish");
+  EXPECT_EQ(Ruling(Bash(harmless + "touch c/d.secret; " + harmless)), "deny:secret");
+  EXPECT_EQ(Ruling(Bash(harmless + "maker a; " + harmless)), "deny:default");
+}
+
 TEST_F(Rules, RemovingADirectoryMeetsTheRulesThatNameIt) {
   for (const char* glob :
        {"config/prod/app.yml", "c*/p?od/*.yml", "**/prod/app.yml", "/srv/wt/config/[p]rod/x"}) {
