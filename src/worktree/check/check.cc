@@ -32,11 +32,13 @@ class Inspection {
         base_(base),
         prefix_(std::move(prefix)),
         judge_(judge),
-        findings_(findings) {}
+        findings_(findings),
+        files_(base.files) {}
 
   Status Commits() {
     const std::string& head = mirror_.checkout().commit;
-    files_ = head == base_.commit ? base_.files : CORDON_TRY(mirror_.objects().ListFiles(head));
+    if (head != base_.commit)
+      files_.Apply(CORDON_TRY(Diff(fmt::format("{} {}\n", head, base_.commit))));
     std::string net;
     std::string gained;
     for (const std::string& fork : base_.forks) {
@@ -45,13 +47,12 @@ class Inspection {
     }
     const Edits committed = CORDON_TRY(Diff(net));
     for (const Edit& edit : CORDON_TRY(Diff(gained))) {
-      if (edit.version.mode != 0 && !files_.contains(edit.path)) arrivals_.push_back(edit.path);
+      if (edit.version.mode != 0 && !files_.Has(edit.path)) arrivals_.push_back(edit.path);
     }
     CORDON_TRY(Weigh(committed, Stage::kCommitted));
     // What a later commit undoes is still merged, and is checked out by a bisect or a rebase.
     Edits earlier = CORDON_TRY(Diff(RevisionLines(base_.own_commits)));
-    std::erase_if(earlier,
-                  [&](const Edit& edit) { return edit.version == VersionAt(files_, edit.path); });
+    std::erase_if(earlier, [&](const Edit& edit) { return edit.version == files_.At(edit.path); });
     return Weigh(earlier, Stage::kHistory);
   }
 
@@ -60,9 +61,10 @@ class Inspection {
     CORDON_TRY(Advance(CORDON_TRY(StagedEdits(mirror_, files_)), Stage::kStaged));
     CORDON_TRY(Advance(CORDON_TRY(UnstagedEdits(mirror_, files_, base_.files, judge_, prefix_)),
                        Stage::kUnstaged));
-    for (const auto& [path, version] : files_) {
-      if (version.mode == kGitlinkMode && VersionAt(base_.files, path).mode == kGitlinkMode) {
-        CORDON_TRY(Submodule(path, environment));
+    for (const auto& [path, version] : files_.files()) {
+      if (version->mode != kGitlinkMode) continue;
+      if (const std::string place(path); VersionAt(base_.files, place).mode == kGitlinkMode) {
+        CORDON_TRY(Submodule(place, environment));
       }
     }
     return {};
@@ -88,13 +90,10 @@ class Inspection {
   }
 
   Status Advance(const Edits& edits, Stage stage) {
-    for (const Edit& edit : edits) {
-      if (edit.version.mode == 0) files_.erase(edit.path);
-    }
-    for (const Edit& edit : edits) {
-      const bool nested = edit.version == Version{kGitlinkMode};
-      if (edit.version.mode != 0 && !nested) files_[edit.path] = edit.version;
-    }
+    Edits tracked = edits;
+    const Version nested{kGitlinkMode};
+    std::erase_if(tracked, [&](const Edit& edit) { return edit.version == nested; });
+    files_.Apply(std::move(tracked));
     return Weigh(edits, stage);
   }
 
@@ -147,7 +146,7 @@ class Inspection {
   const Judge& judge_;
   Findings& findings_;
   // HEAD's files, then the index's, then the working ones.
-  TreeListing files_;
+  Listing files_;
   std::vector<std::string> arrivals_;
 };
 

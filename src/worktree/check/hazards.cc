@@ -49,7 +49,7 @@ void FindCollisions(const Comparison& comparison, Hazards& hazards) {
   std::unordered_map<std::string, std::set<std::string>> spellings;
   std::vector<std::pair<const Edit*, std::string>> added;
   for (const Edit& edit : comparison.edits) {
-    if (!comparison.files.contains(edit.path)) continue;
+    if (!comparison.files.Has(edit.path)) continue;
     for (std::string& place : NewPlaces(edit, comparison.base)) {
       spellings.try_emplace(paths::CollisionKey(WithoutSlash(place)));
       added.emplace_back(&edit, std::move(place));
@@ -68,7 +68,7 @@ void FindCollisions(const Comparison& comparison, Hazards& hazards) {
     }
     previous = path;
   };
-  for (const auto& [path, version] : comparison.files) note(path);
+  for (const auto& [path, version] : comparison.files.files()) note(path);
   std::ranges::for_each(comparison.arrivals, note);
 
   for (const auto& [edit, place] : added) {
@@ -111,8 +111,8 @@ Status FindEscapesAmong(const TreeListing& links, const Links& before, const Edi
 // a merge would bring, and through those of earlier commits.
 Status FindEscapingLinks(const Comparison& comparison, Mirror& mirror, Hazards& hazards) {
   TreeListing own;
-  for (const auto& [path, version] : comparison.files) {
-    if (S_ISLNK(version.mode)) own.emplace_hint(own.end(), path, version);
+  for (const auto& [path, version] : comparison.files.files()) {
+    if (S_ISLNK(version->mode)) own.emplace_hint(own.end(), path, *version);
   }
   TreeListing all = own;
   for (const std::string& path : comparison.arrivals) {

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "check/listing.h"
 #include "check/mirror.h"
 #include "protection.h"
 
@@ -18,7 +19,7 @@ using Hazards = std::vector<Hazard>;
 struct Comparison {
   const TreeListing& base;
   // A version of the tree, and the edits that led to it.
-  const TreeListing& files;
+  const Listing& files;
   const Edits& edits;
   // What the base has gained since the change left it, which a merge would bring together with it.
   const std::vector<std::string>& arrivals;

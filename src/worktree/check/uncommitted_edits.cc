@@ -1,7 +1,6 @@
 #include "check/uncommitted_edits.h"
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 #include "check/blob_id.h"
@@ -17,17 +16,15 @@ constexpr std::uint32_t kProgramMode = S_IFREG | 0755;
 // Walks the working files. The content of a tracked file is read only if the judge guards it.
 class Scan {
  public:
-  Scan(Mirror& mirror, Tree tree, const TreeListing& tracked, const TreeListing& base,
+  Scan(Mirror& mirror, Tree tree, const Listing& tracked, const TreeListing& base,
        const Judge& judge, const std::string& prefix)
       : mirror_(mirror),
         tree_(std::move(tree)),
         tracked_(tracked),
         base_(base),
         judge_(judge),
-        prefix_(prefix) {
-    unseen_.reserve(tracked.size());
-    for (const auto& [path, version] : tracked) unseen_.emplace(path, &version);
-  }
+        prefix_(prefix),
+        seen_(tracked.files().size()) {}
 
   Result<Edits> Run() {
     // Git is asked what is ignored once for each level of untracked directories.
@@ -40,24 +37,29 @@ class Scan {
       CORDON_TRY(SiftUntracked());
     }
     CORDON_TRY(SiftConverted());
-    for (const auto& [path, version] : unseen_) edits_.push_back({std::string(path)});
+    for (const Listing::File& file : tracked_.files()) {
+      if (!seen_[PlaceOf(file)]) edits_.push_back({std::string(file.path)});
+    }
     return std::move(edits_);
   }
 
  private:
+  std::size_t PlaceOf(const Listing::File& file) const { return &file - tracked_.files().data(); }
+
   Status Visit(const std::string& directory) {
+    const std::span<const Listing::File> below = tracked_.FilesBelow(directory);
     for (const auto& [name, type] : CORDON_TRY(tree_.List(directory))) {
       if (name == ".git") {
         if (!directory.empty()) edits_.push_back({directory, {kGitlinkMode}});
         continue;
       }
       std::string path = Below(directory, name);
-      const auto known = unseen_.find(path);
+      const Listing::File* known = Listing::Find(below, path);
       const bool is_directory = type == FileType::kDirectory;
-      if (known != unseen_.end() && is_directory == (known->second->mode == kGitlinkMode)) {
-        CORDON_TRY(Compare(path, type, *known->second));
-        unseen_.erase(known);
-      } else if (is_directory && HasDirectory(tracked_, path)) {
+      if (known != nullptr && is_directory == (known->version->mode == kGitlinkMode)) {
+        CORDON_TRY(Compare(path, type, *known->version));
+        seen_[PlaceOf(*known)] = true;
+      } else if (is_directory && !tracked_.FilesBelow(path).empty()) {
         pending_.push_back(std::move(path));
       } else {
         untracked_.push_back({std::move(path), type});
@@ -134,7 +136,7 @@ class Scan {
     for (const Edit& edit : converted_) paths.push_back(edit.path);
     const std::vector<std::string> ids = CORDON_TRY(CORDON_TRY(Rules())->ConvertedIds(paths));
     for (std::size_t i = 0; i < paths.size(); ++i) {
-      const std::string& expected = tracked_.at(paths[i]).id;
+      const std::string& expected = tracked_.At(paths[i]).id;
       if (ids[i] == expected) continue;
       const Fd file = CORDON_TRY(tree_.OpenFile(paths[i]));
       if (CORDON_TRY(LfsPointerId(file.get(), id_size())) != expected) {
@@ -153,12 +155,12 @@ class Scan {
 
   Mirror& mirror_;
   Tree tree_;
-  const TreeListing& tracked_;
+  const Listing& tracked_;
   const TreeListing& base_;
   const Judge& judge_;
   const std::string& prefix_;
+  std::vector<bool> seen_;  // of the tracked files
   std::optional<Conventions> conventions_;
-  std::unordered_map<std::string_view, const Version*> unseen_;
   std::vector<std::string> pending_;
   std::vector<DirectoryEntry> untracked_;
   // Files whose bytes differ, and which git may yet take for unchanged.
@@ -168,7 +170,7 @@ class Scan {
 
 }  // namespace
 
-Result<Edits> StagedEdits(const Mirror& mirror, const TreeListing& head) {
+Result<Edits> StagedEdits(const Mirror& mirror, const Listing& head) {
   const Checkout& checkout = mirror.checkout();
   Result<std::string> text =
       CORDON_TRY(Tree::At(checkout.git_directory)).Read("index", kMaxIndexSize);
@@ -182,20 +184,22 @@ Result<Edits> StagedEdits(const Mirror& mirror, const TreeListing& head) {
 
   // Both are in order of path. An index that is not shows more changes, and never fewer.
   Edits edits;
-  auto next = head.begin();
+  auto next = head.files().begin();
+  const auto end = head.files().end();
   for (IndexEntry& entry : index.entries) {
-    for (; next != head.end() && next->first < entry.path; ++next) edits.push_back({next->first});
-    const bool known = next != head.end() && next->first == entry.path;
-    if (!known || next->second != entry.version) {
+    for (; next != end && next->path < entry.path; ++next)
+      edits.push_back({std::string(next->path)});
+    const bool known = next != end && next->path == entry.path;
+    if (!known || *next->version != entry.version) {
       edits.push_back({std::move(entry.path), std::move(entry.version)});
     }
     if (known) ++next;
   }
-  for (; next != head.end(); ++next) edits.push_back({next->first});
+  for (; next != end; ++next) edits.push_back({std::string(next->path)});
   return edits;
 }
 
-Result<Edits> UnstagedEdits(Mirror& mirror, const TreeListing& tracked, const TreeListing& base,
+Result<Edits> UnstagedEdits(Mirror& mirror, const Listing& tracked, const TreeListing& base,
                             const Judge& judge, const std::string& prefix) {
   return Scan(mirror, CORDON_TRY(Tree::At(mirror.root())), tracked, base, judge, prefix).Run();
 }
