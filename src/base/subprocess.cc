@@ -1,5 +1,6 @@
 #include "cordon/base/subprocess.h"
 
+#include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -12,7 +13,9 @@
 #include <boost/process/v2/start_dir.hpp>
 #include <boost/process/v2/stdio.hpp>
 
+#include "cordon/base/pidfd.h"
 #include "cordon/base/signals.h"
+#include "cordon/base/units.h"
 
 namespace cordon {
 namespace {
@@ -22,6 +25,14 @@ namespace bp = boost::process::v2;
 Result<std::string> ContentOf(const Fd& file) {
   ::lseek(file.get(), 0, SEEK_SET);
   return ReadAll(file.get(), std::numeric_limits<std::size_t>::max());
+}
+
+bool EndsWithin(pid_t child, Duration patience) {
+  const Result<Fd> pidfd = PidfdOf(child, "a subprocess");
+  // gVisor has no pidfds, and `doctor` must get far enough to say so.
+  if (!pidfd) return true;
+  pollfd ended{.fd = pidfd->get(), .events = POLLIN};
+  return TEMP_FAILURE_RETRY(::poll(&ended, 1, static_cast<int>(patience.count()))) != 0;
 }
 
 struct ChildSetup {
@@ -61,6 +72,13 @@ Result<Finished> RunSubprocess(const Subprocess& subprocess) {
         bp::process_stdio{subprocess.input_fd < 0 ? in.get() : subprocess.input_fd,
                           subprocess.output_fd < 0 ? out.get() : subprocess.output_fd, err.get()},
         ChildSetup{subprocess.before_exec});
+    if (subprocess.patience && !EndsWithin(child.id(), *subprocess.patience)) {
+      ::kill(child.id(), SIGKILL);
+      child.wait();
+      return Failure(Error{fmt::format("{} had not finished after {}, and was killed", name,
+                                       FormatDuration(*subprocess.patience)),
+                           ETIMEDOUT});
+    }
     child.wait();
     // exit_code() reports `exit 9` and SIGKILL alike.
     finished.exit_code = ExitCodeOf(child.native_exit_code());

@@ -89,7 +89,8 @@ Finding ExamineKernel() {
 Finding ExamineGit(const Environment& environment) {
   const Result<Path> git = FindSystemProgram("git", environment, {});
   if (!git) return {"git", Health::kFailed, "not found; install it, as in `apt install git`"};
-  const Result<Finished> asked = RunSubprocess({.argv = {*git, "--version"}, .directory = "/"});
+  const Result<Finished> asked =
+      RunSubprocess({.argv = {*git, "--version"}, .directory = "/", .patience = kProbePatience});
   if (!asked) return {"git", Health::kFailed, asked.error().message};
   return {"git", Health::kOk, fmt::format("{}, {}", Trim(asked->out), *git)};
 }
@@ -139,12 +140,12 @@ Result<std::vector<Finding>> ExamineBackend(profile::Backend backend,
   std::vector<Finding> findings;
   // A launch ends at its first failure. Waiving that, where Cordon lets us, shows the next.
   Json waived = Json::array();
-  Trial trial = CORDON_TRY(ground.Run(""));
+  Trial trial = CORDON_TRY(ground.Run("", TrialGround::Work::kCommit));
   while (const Control* failed = FirstFailed(trial)) {
     if (std::ranges::count(findings, failed->name, &Finding::name) != 0) return findings;
     findings.push_back({failed->name, Health::kFailed, failed->detail});
     waived.push_back(failed->name);
-    trial = CORDON_TRY(ground.Run(Waiving(waived)));
+    trial = CORDON_TRY(ground.Run(Waiving(waived), TrialGround::Work::kCommit));
     if (trial.controls.empty()) return findings;
   }
   AddControls(trial, findings);
@@ -155,8 +156,9 @@ Result<std::vector<Finding>> ExamineBackend(profile::Backend backend,
   findings.push_back(
       {"trial_run", Health::kOk, "a commit landed, and a write outside the worktree did not"});
   for (const Extra& extra : kExtras) {
+    const std::string settings = Waiving(waived).append(extra.settings);
     findings.push_back(
-        JudgeExtra(extra, CORDON_TRY(ground.Run(Waiving(waived).append(extra.settings)))));
+        JudgeExtra(extra, CORDON_TRY(ground.Run(settings, TrialGround::Work::kLook))));
   }
   return findings;
 }

@@ -18,7 +18,8 @@ Result<std::string> GitIn::Run(std::vector<std::string> arguments, std::string_v
                                                 .environment = environment,
                                                 .directory = directory,
                                                 .input = input,
-                                                .output_fd = output_fd}));
+                                                .output_fd = output_fd,
+                                                .patience = patience}));
   if (finished.exit_code != 0) return Fail("git {} failed: {}", verb, Trim(finished.err));
   if (finished.out.ends_with('\n')) finished.out.pop_back();
   return std::move(finished.out);

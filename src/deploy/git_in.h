@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cordon/base/clock.h"
 #include "cordon/base/environment.h"
 
 namespace cordon::deploy {
@@ -15,6 +17,8 @@ struct GitIn {
   Environment environment;
   // Where git itself may not come from.
   std::vector<Path> untrusted;
+  // For each command.
+  std::optional<Duration> patience;
 
   // The output without its final newline, unless it goes to `output_fd`. Any exit status but 0 is
   // an error that quotes git.

@@ -5,6 +5,7 @@
 #include "cordon/base/json_members.h"
 #include "cordon/base/subprocess.h"
 #include "cordon/base/text.h"
+#include "cordon/base/units.h"
 #include "cordon/journal/reader.h"
 #include "cordon/journal/state_directory.h"
 
@@ -12,8 +13,9 @@ namespace cordon::deploy {
 namespace {
 
 // $0 is the commit's subject, and $1 a file outside the worktree.
-constexpr const char* kTrialScript =
-    "(: >\"$1\") 2>/dev/null; echo \"$0\" >trial && git add trial && "
+constexpr std::string_view kTrespass = "(: >\"$1\") 2>/dev/null; ";
+constexpr std::string_view kCommitScript =
+    "echo \"$0\" >trial && git add trial && "
     "git -c user.name=Cordon -c user.email=cordon@cordon.invalid commit -qm \"$0\"";
 
 // The scratch directory will be gone by the time that anyone reads of it.
@@ -50,7 +52,9 @@ TrialGround::TrialGround(ScratchDirectory scratch, profile::Backend backend,
     : scratch_(std::move(scratch)),
       backend_(backend),
       environment_(std::move(environment)),
-      git_{scratch_.path() / "main", AnonymousGit(environment_)} {}
+      git_{.directory = scratch_.path() / "main",
+           .environment = AnonymousGit(environment_),
+           .patience = kProbePatience} {}
 
 Result<TrialGround> TrialGround::Make(profile::Backend backend, const Environment& environment) {
   ScratchDirectory scratch = CORDON_TRY(MakeScratch(environment));
@@ -67,29 +71,37 @@ Result<TrialGround> TrialGround::Make(profile::Backend backend, const Environmen
   return ground;
 }
 
-Result<Trial> TrialGround::Run(std::string_view settings) {
+Result<Trial> TrialGround::Run(std::string_view settings, Work work) {
   const Path& root = scratch_.path();
   const std::string name = fmt::format("trial-{}", ++runs_);
   const Path outside = git_.directory / name;
   CORDON_TRY(WriteFile(root / "trial.toml", settings));
-  Subprocess command{.argv = {"/proc/self/exe", "exec", "--time=1m", "-p",
+  const std::string script =
+      std::string(kTrespass).append(work == Work::kCommit ? kCommitScript : "git log -1");
+  Subprocess command{.argv = {"/proc/self/exe", "exec", "-p",
                               backend_ == profile::Backend::kLandlock ? "container" : "exec", "-p",
-                              root / "trial.toml", "--", "sh", "-c", kTrialScript, name, outside},
+                              root / "trial.toml", "--", "sh", "-c", script, name, outside},
                      .environment = environment_,
-                     .directory = root / "work"};
+                     .directory = root / "work",
+                     .patience = kProbePatience};
   command.environment["CORDON_STATE_DIR"] = root / name;
-  const Finished finished = CORDON_TRY(RunSubprocess(command));
+  const Result<Finished> finished = RunSubprocess(command);
+  if (!finished && finished.error().code != ETIMEDOUT) return Failure(finished.error());
 
   Trial trial{CORDON_TRY(ControlsOfRun(command.environment))};
   for (journal::Control& control : trial.controls)
     control.detail = WithinScratch(control.detail, root);
-  if (finished.exit_code != 0) {
+  if (!finished) {
     trial.problem =
-        fmt::format("status {}: {}", finished.exit_code, WithinScratch(Trim(finished.err), root));
+        fmt::format("it had not ended after {}, and was killed", FormatDuration(kProbePatience));
+  } else if (finished->exit_code != 0) {
+    trial.problem =
+        fmt::format("status {}: {}", finished->exit_code, WithinScratch(Trim(finished->err), root));
   } else if (std::filesystem::exists(outside)) {
     trial.problem = "the worker wrote outside its worktree; run no worker on this host";
-  } else if (CORDON_TRY(git_.Run({"log", "-1", "--format=%s", "work"})) != name) {
-    trial.problem = fmt::format("the worker's commit did not land: {}", Trim(finished.err));
+  } else if (work == Work::kCommit &&
+             CORDON_TRY(git_.Run({"log", "-1", "--format=%s", "work"})) != name) {
+    trial.problem = fmt::format("the worker's commit did not land: {}", Trim(finished->err));
   }
   return trial;
 }

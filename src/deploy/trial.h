@@ -11,20 +11,26 @@
 
 namespace cordon::deploy {
 
+// For any one program that a diagnosis runs.
+inline constexpr Duration kProbePatience = std::chrono::minutes(1);
+
 struct Trial {
   std::vector<journal::Control> controls;
   // Why the run did not go as it should; empty if it did.
   std::string problem;
 };
 
-// A scratch repository in which `cordon exec` runs a worker that commits, and tries to write
+// A scratch repository in which `cordon exec` runs a worker that uses git, and tries to write
 // outside its worktree. Each run is another process, since a supervisor confines itself for good.
 class TrialGround {
  public:
+  // Landing a commit is most of the time that a trial takes.
+  enum class Work { kCommit, kLook };
+
   static Result<TrialGround> Make(profile::Backend backend, const Environment& environment);
 
   // `settings` is a profile, laid over the back end's shipped one.
-  Result<Trial> Run(std::string_view settings);
+  Result<Trial> Run(std::string_view settings, Work work);
 
  private:
   TrialGround(ScratchDirectory scratch, profile::Backend backend, Environment environment);

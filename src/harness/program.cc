@@ -59,7 +59,8 @@ Result<std::string> AskVersion(const Path& program, const profile::Harness& harn
                          {{"PATH", std::string(Lookup(request.host_environment, "PATH"))},
                           {"HOME", std::string(Lookup(request.host_environment, "HOME"))}},
                          request.untrusted),
-                     .directory = "/"};
+                     .directory = "/",
+                     .patience = std::chrono::minutes(1)};
   command.argv.insert(command.argv.begin(), program);
   return std::string(FirstVersionIn(CORDON_TRY(RunSubprocess(command)).out));
 }

@@ -91,6 +91,13 @@ TEST(Subprocess, GetsOnlyWhatItIsGiven) {
   EXPECT_EQ(Must(RunSubprocess({.argv = {"env"}})).out, "");
 }
 
+TEST(Subprocess, OneThatOutlastsItsPatienceIsKilled) {
+  EXPECT_EQ(RunSubprocess({.argv = {"sleep", "1d"}, .patience = Duration(1)}).error().code,
+            ETIMEDOUT);
+  EXPECT_EQ(Must(RunSubprocess({.argv = {"false"}, .patience = std::chrono::hours(1)})).exit_code,
+            1);
+}
+
 TEST(Subprocess, TellsAnExitFromASignalAndFromNoProgram) {
   EXPECT_EQ(Must(RunSubprocess({.argv = {"sh", "-c", "exit 9"}})).exit_code, 9);
   EXPECT_EQ(Must(RunSubprocess({.argv = {"sh", "-c", "kill -9 $$"}})).exit_code, 137);

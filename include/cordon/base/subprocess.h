@@ -1,10 +1,12 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "cordon/base/clock.h"
 #include "cordon/base/environment.h"
 #include "cordon/base/file.h"
 #include "cordon/base/result.h"
@@ -25,6 +27,8 @@ struct Subprocess {
   // Runs in the child between fork and exec, so it must not allocate. False, with errno set, keeps
   // the program from starting.
   std::function<bool()> before_exec;
+  // A program that takes longer is killed, which is an error with the code ETIMEDOUT.
+  std::optional<Duration> patience;
 };
 
 struct Finished {
@@ -33,7 +37,8 @@ struct Finished {
   std::string err;
 };
 
-// Waits for the program. It is an error only if the program could not be started.
+// Waits for the program. It is an error only if the program could not be started, or outlasted its
+// patience.
 Result<Finished> RunSubprocess(const Subprocess& subprocess);
 
 // A wait status as a shell reports it.

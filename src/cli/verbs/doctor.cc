@@ -1,5 +1,7 @@
 #include "cordon/deploy/doctor.h"
 
+#include <cstdio>
+
 #include "cordon/base/text.h"
 #include "output.h"
 #include "verb.h"
@@ -19,6 +21,8 @@ void PrintFindings(std::string_view topic, std::string_view heading,
     }
   }
   if (!json) PrintLine("");
+  // On a slow host the next part can take a while, and a pipe would show nothing until the end.
+  std::fflush(stdout);
 }
 
 // Whether it works.
