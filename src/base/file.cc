@@ -19,6 +19,14 @@ bool RetryAfterWaiting(int fd, short events) {
   return ::poll(&waited, 1, -1) >= 0 || errno == EINTR;
 }
 
+// 0 for anything but a regular file.
+std::size_t BytesLeftIn(int fd) {
+  struct stat status{};
+  if (::fstat(fd, &status) != 0 || !S_ISREG(status.st_mode)) return 0;
+  const off_t position = ::lseek(fd, 0, SEEK_CUR);
+  return position >= 0 && position < status.st_size ? status.st_size - position : 0;
+}
+
 }  // namespace
 
 Result<Fd> Open(const Path& path, int flags, mode_t mode) {
@@ -50,9 +58,12 @@ Result<std::string> ReadAll(int fd, std::size_t limit) {
       if (RetryAfterWaiting(fd, POLLIN)) continue;
       return FailErrno("cannot read");
     }
-    if (data.size() + count > limit) {
+    // A large file's size is asked once, so that one past the limit is refused unread.
+    const std::size_t rest = data.empty() && count == sizeof block ? BytesLeftIn(fd) : 0;
+    if (data.size() + count + rest > limit) {
       return Failure(Error{fmt::format("larger than the limit of {} bytes", limit), EFBIG});
     }
+    if (rest > 0) data.reserve(count + rest);
     data.append(block, count);
   }
 }

@@ -8,6 +8,7 @@
 
 #include "cordon/base/sha256.h"
 #include "cordon/base/text.h"
+#include "cordon/base/units.h"
 #include "profile_path.h"
 #include "table.h"
 
@@ -16,6 +17,8 @@ namespace {
 
 constexpr std::size_t kMaxBatchBytes = std::size_t{16} << 20;
 constexpr std::size_t kMaxPromptBytes = std::size_t{8} << 20;
+// Every task can name the same large file.
+constexpr std::size_t kMaxBatchPromptBytes = std::size_t{256} << 20;
 constexpr std::size_t kMaxTasks = 10'000;
 constexpr std::size_t kMaxTaskName = 100;
 
@@ -76,6 +79,7 @@ void ReadTasks(Table& top, const Path& directory, std::vector<BatchTask>& tasks)
     return;
   }
   std::map<std::string, std::string> places;
+  std::size_t prompt_bytes = 0;
   for (const Value& item : items) {
     item.AsTable([&](Table& table) {
       BatchTask& task = tasks.emplace_back(BatchTask{.place = table.Place()});
@@ -91,7 +95,13 @@ void ReadTasks(Table& top, const Path& directory, std::vector<BatchTask>& tasks)
       ReadTaskProfiles(table, directory, task);
       ReadTaskOverrides(table, task.selection.overrides);
       ReadTaskWork(table, directory, task);
+      prompt_bytes += task.prompt.size();
     });
+    if (prompt_bytes > kMaxBatchPromptBytes) {
+      item.Reject(fmt::format("takes the prompts past {} in all; split the batch",
+                              FormatSize(kMaxBatchPromptBytes)));
+      return;
+    }
   }
 }
 

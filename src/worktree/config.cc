@@ -35,6 +35,11 @@ class ConfigLoader {
     config_.files.push_back(file);
     auto settings = ParseConfig(CORDON_TRY(ReadUserFile(file)));
     if (!settings) return Fail("{}: {}", file, settings.error().message);
+    for (const auto& [section, subsection, name, value] : *settings) {
+      size_ += sizeof(Setting) + section.size() + subsection.size() + name.size() + value.size();
+    }
+    if (size_ > kMaxSettingsSize)
+      return Fail("git's configuration has too many settings, at {}", file);
     for (Setting& setting : *settings) {
       const bool conditional = setting.section == "includeif";
       if (setting.name != "path" || (!conditional && setting.section != "include")) {
@@ -92,6 +97,7 @@ class ConfigLoader {
   const Config* local_;
   const Environment& environment_;
   Config config_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace

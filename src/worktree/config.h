@@ -12,6 +12,9 @@
 namespace cordon::worktree {
 
 inline constexpr std::size_t kMaxConfigSize = 16 << 20;
+// In memory, with all that is included. Each setting has a copy of its section's name, so a file's
+// size does not bound theirs.
+inline constexpr std::size_t kMaxSettingsSize = 64 << 20;
 
 struct Setting {
   std::string section;  // lower case

@@ -7,9 +7,6 @@
 namespace cordon::worktree {
 namespace {
 
-// Each setting has a copy of its section's name, so a file's size does not bound theirs.
-constexpr std::size_t kMaxSettingsSize = 64 << 20;
-
 // The syntax of git-config(1).
 class ConfigParser {
  public:

@@ -128,13 +128,16 @@ Result<Index> ParseIndex(std::string_view text, std::size_t id_size) {
   if (!signed_well || format < 2 || format > 4) return Fail("the index is in an unknown format");
 
   // Version 4 abbreviates paths, so the file's size does not bound theirs.
+  const std::size_t most_path_bytes = std::min(kMaxIndexSize, (16 * text.size()) + (1 << 20));
   std::size_t path_bytes = 0;
-  for (std::uint32_t count = cursor.Number(4); count > 0; --count) {
+  std::uint32_t count = cursor.Number(4);
+  index.entries.reserve(std::min<std::size_t>(count, text.size() / (kStatSize + id_size)));
+  for (; count > 0; --count) {
     const std::string_view previous =
         index.entries.empty() ? std::string_view() : index.entries.back().path;
     index.entries.push_back(CORDON_TRY(ParseIndexEntry(cursor, format, id_size, previous)));
     path_bytes += index.entries.back().path.size();
-    if (path_bytes > kMaxIndexSize) return Fail("the index is too large");
+    if (path_bytes > most_path_bytes) return Fail("the index's paths are too long in all");
   }
   while (cursor.left() > id_size && !cursor.overrun()) {
     // An extension that a reader may skip has a name that starts with a capital.

@@ -15,6 +15,8 @@ namespace cordon::crew {
 namespace {
 
 constexpr std::size_t kMaxMessage = std::size_t{16} << 20;
+// The replies to a batch are held together, and each can be far longer than its request.
+constexpr std::size_t kMaxBatchedRequests = 100;
 
 // In this revision each request names its version. The earlier ones agree on one in `initialize`.
 constexpr std::string_view kStatelessVersion = "2026-07-28";
@@ -94,6 +96,9 @@ void McpConnection::TakeLine() {
     Send(ErrorReply({}, kParseError, message.error().message));
   } else if (!message->is_array() || message->empty()) {
     Handle(*message, [this](const Json& reply) { Send(reply); });
+  } else if (message->size() > kMaxBatchedRequests) {
+    Send(ErrorReply({}, kInvalidRequest,
+                    fmt::format("a batch may hold at most {} requests", kMaxBatchedRequests)));
   } else {
     // A batch, which only 2025-03-26 has. It is answered when the last call lets go of it.
     const std::shared_ptr<Json> replies(new Json(Json::array()), [this](Json* all) {

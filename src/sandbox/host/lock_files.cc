@@ -49,9 +49,12 @@ std::map<Path, CrateVersions> Crates(std::string_view cargo_lock) {
   std::map<Path, CrateVersions> crates;
   std::string_view name;
   std::string_view version;
-  for (const std::string_view line : Split(cargo_lock, '\n')) {
+  // A list of all the lines could take sixteen times the memory of the file.
+  while (!cargo_lock.empty()) {
+    const std::string_view line = cargo_lock.substr(0, cargo_lock.find('\n'));
+    cargo_lock.remove_prefix(std::min(cargo_lock.size(), line.size() + 1));
+    if (std::ranges::count(line, '"') != 2) continue;
     const std::vector<std::string_view> pieces = Split(line, '"');
-    if (pieces.size() != 3) continue;
     if (pieces[0] == "name = ") name = pieces[1];
     if (pieces[0] == "version = ") version = pieces[1];
     if (pieces[0] != "checksum = " || pieces[1].size() != 64) continue;
