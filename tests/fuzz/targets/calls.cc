@@ -3,8 +3,10 @@
 #include <map>
 
 #include "cordon/base/text.h"
+#include "cordon/harness/conversation.h"
 #include "cordon/harness/dialect.h"
 #include "cordon/harness/output.h"
+#include "cordon/harness/pilot.h"
 #include "cordon/harness/screen.h"
 #include "cordon/paths/glob.h"
 #include "cordon/paths/normalize.h"
@@ -154,6 +156,43 @@ void TerminalOutput(std::string_view input) {
   screen.Feed(input.substr(0, input.size() / 2));
   screen.Feed(input.substr(input.size() / 2));
   Require(screen.Text().find('\x1b') == std::string::npos, "a screen holds only text");
+}
+
+// A harness's name, a hook payload, and the screen that follows it.
+void PromptScreen(std::string_view input) {
+  const auto [name, rest] = FirstLine(input);
+  const auto [payload, screen] = FirstLine(rest);
+  const LoadedHarness* loaded = FindHarness(name);
+  if (loaded == nullptr || !loaded->profile.harness.terminal) return;
+  const auto dialect =
+      harness::Dialect::Find(loaded->profile.harness.name, loaded->profile).value();
+  harness::Pilot::Instant now;
+  harness::Pilot pilot(loaded->profile.harness, now);
+  pilot.Hear({.session = "s", .what = harness::SessionStart()}, "{}", now);
+  if (const auto event = dialect.Parse(payload)) {
+    pilot.Hear(*event, payload, now);
+    if (const auto* call = std::get_if<policy::Call>(&event->what)) pilot.Allow(*call);
+  }
+  for (int look = 0; look < 3; ++look) {
+    const harness::Intention intention = pilot.Look(screen, now += std::chrono::seconds(20));
+    const auto* prompt = std::get_if<harness::ScreenPrompt>(&intention);
+    if (prompt == nullptr) continue;
+    Require(prompt->key.empty() || pilot.StillShows(screen), "a key is for a prompt on the screen");
+    pilot.Resume(now);
+  }
+  pilot.LastWord(screen, 0);
+}
+
+void PackedConversation(std::string_view input) {
+  const auto [name, packed] = FirstLine(input);
+  const LoadedHarness* loaded = FindHarness(name);
+  if (loaded == nullptr) return;
+  const auto files = harness::UnpackConversation(loaded->profile.harness, packed, "/h");
+  if (!files) return;
+  for (const harness::GeneratedFile& file : *files) {
+    Require(file.path == file.path.lexically_normal() && IsWithin(file.path, "/h"),
+            "a conversation's files stay in the home");
+  }
 }
 
 }  // namespace cordon::fuzz

@@ -1,9 +1,10 @@
-// What a worker sends to egress.
+// What a worker sends to egress, and the addresses that it gives the Landlock back end's broker.
 #include "egress/dns.h"
 #include "egress/inspector.h"
 #include "egress/tls_hello.h"
 #include "fuzz/targets/targets.h"
 #include "outbound/url.h"
+#include "sandbox/warden/address.h"
 
 namespace cordon::fuzz {
 
@@ -34,7 +35,12 @@ void ClientStream(std::string_view input) {
   }
 }
 
+// Beast splits the head of a request to the proxy. Its target is one of these.
 void HostText(std::string_view input) {
+  if (const auto destination = profile::ParseHostPort(input)) {
+    Require(destination->ToString().find_first_of(" \r\n/@") == std::string::npos,
+            "a destination cannot add to a request");
+  }
   if (const auto host = profile::ParseHostPattern(input)) {
     Require(profile::ParseHostPattern(host->ToString()) == *host,
             "a host is printed as it is read");
@@ -43,6 +49,19 @@ void HostText(std::string_view input) {
     Require((url->Origin() + url->target).find_first_of(" \r\n") == std::string::npos,
             "a URL cannot add a line to a request");
   }
+}
+
+void SocketAddress(std::string_view input) {
+  namespace warden = sandbox::warden;
+  for (const int family : {AF_INET, AF_INET6, AF_UNIX}) {
+    const std::optional<warden::Endpoint> endpoint = warden::ParseEndpoint(family, input);
+    Require(!endpoint || warden::ParseEndpoint(family, warden::FormatEndpoint(family, *endpoint)) ==
+                             endpoint,
+            "the address that is used is the one that was judged");
+  }
+  const std::string name = warden::ParseUnixName(input);
+  Require(warden::ParseUnixName(warden::FormatUnixName(name)) == name,
+          "the name that is used is the one that was judged");
 }
 
 }  // namespace cordon::fuzz
