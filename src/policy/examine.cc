@@ -13,6 +13,8 @@ namespace {
 
 // Each path costs system calls on the supervisor's event loop, and a place in the record.
 constexpr std::size_t kMaxEventPaths = 200'000;
+// Past this the record could be too large to write, and the call's denial would leave none.
+constexpr std::size_t kMaxEventWords = 1'000'000;
 
 class Examiner {
  public:
@@ -22,6 +24,11 @@ class Examiner {
     Result<shell::Analysis> analysis = shell::Analyze(line);
     if (!analysis) {
       event_->fault = std::move(analysis.error().message);
+      return;
+    }
+    for (const shell::Command& command : analysis->commands) words_ += command.words.size();
+    if (words_ > kMaxEventWords) {
+      event_->fault = fmt::format("its commands have more than {} words", kMaxEventWords);
       return;
     }
     std::ranges::move(analysis->commands, std::back_inserter(event_->commands));
@@ -83,6 +90,7 @@ class Examiner {
   Event* event_;
   paths::Context context_;
   std::set<std::tuple<std::string, shell::Use, bool>> seen_;
+  std::size_t words_ = 0;
 };
 
 }  // namespace

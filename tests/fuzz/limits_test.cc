@@ -210,6 +210,14 @@ TEST(Limits, CommandLines) {
     ExpectRefusal("nested more than 100|too much to examine",
                   [&] { return ErrorOf(shell::Analyze(Repeated(piece, 100'000) + "x")); });
   }
+  ExpectRefusal(
+      "more than 1000000 words",
+      [] {
+        return policy::Examine({.command_lines = {Repeated("a ", 2 * kMebibyte)}}, {.root = "/w"},
+                               nullptr)
+            .fault;
+      },
+      512 * kMebibyte);
   ExpectRefusal("longer than 4 MiB",
                 [] { return ErrorOf(shell::Analyze(Repeated("x", 8 * kMebibyte))); });
 }
