@@ -65,6 +65,10 @@ int Main(std::span<char* const> arguments) {
     return kUsageStatus;
   }
   const std::string_view name = arguments.front();
+  if (name == "help" && arguments.size() > 1) {
+    std::string option = "--help";
+    return Main(std::array{arguments[1], option.data()});
+  }
   if (name == "--help" || name == "-h" || name == "help") {
     Print(Usage());
     return 0;

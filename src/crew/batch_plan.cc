@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "cordon/base/links.h"
 #include "cordon/worktree/task_worktree.h"
 #include "crew.h"
 
@@ -98,8 +99,8 @@ Result<BatchPlan> PlanBatch(const profile::Batch& batch, const BatchOptions& opt
       CORDON_TRY(History::Take(state, batch, *origin.repository, options.fresh, environment));
   worktree::Branches branches = CORDON_TRY(worktree::BranchesOf(*origin.repository));
 
-  BatchPlan plan{std::move(state), std::move(origin), std::filesystem::canonical(options.directory),
-                 std::move(history)};
+  Path directory = CORDON_TRY(Canonical(options.directory));
+  BatchPlan plan{std::move(state), std::move(origin), std::move(directory), std::move(history)};
   TaskPlanner planner(batch, plan, std::move(branches), environment);
   for (std::size_t i = 0; i < batch.tasks.size(); ++i) {
     if (const Status added = planner.Add(i); !added) {

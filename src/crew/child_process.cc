@@ -85,9 +85,8 @@ std::optional<journal::Ending> Perform(const Job& job, std::span<const int> teth
 
 journal::Ending RefusedBy(std::string_view control, std::string_view why) {
   constexpr std::size_t kMaxWhy = 1000;
-  return {journal::Outcome::kRefused,
-          supervisor::kRefusedStatus,
-          {journal::CauseCode::kControlFailed, std::string(control), {}, Abbreviate(why, kMaxWhy)}};
+  return {journal::Outcome::kRefused, supervisor::kRefusedStatus,
+          journal::ControlFailed(std::string(control), Abbreviate(why, kMaxWhy))};
 }
 
 Result<ChildProcess> ChildProcess::Start(const Job& job, const Path& output, int tether) {

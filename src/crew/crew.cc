@@ -59,7 +59,7 @@ void Crew::Obey(std::optional<supervisor::StopRequest> request) {
 bool Crew::Record(const journal::Child& child) {
   const Status recorded = parent_.Record(journal::ToRecord(child));
   if (!recorded && !stopped_) {
-    Obey({{{journal::CauseCode::kControlFailed, "journal", {}, recorded.error().message},
+    Obey({{journal::ControlFailed("journal", recorded.error().message),
            supervisor::kStoppedStatus}});
   }
   return recorded.has_value();

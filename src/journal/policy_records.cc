@@ -78,6 +78,9 @@ Record ToRecord(const RunStarted& started) {
     record.fields["resumed_from"] = {
         {"run", parent->run}, {"state", parent->state}, {"spend_usd", parent->spend_usd}};
   }
+  if (const std::optional<Lineage>& lineage = started.lineage) {
+    record.fields["parent"] = {{"run", lineage->parent}, {"task", lineage->task}};
+  }
   return record;
 }
 

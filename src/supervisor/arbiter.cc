@@ -273,8 +273,7 @@ void Arbiter::Observe(policy::ToolResult result) {
 
 // There is no verdict to hold back, and later ones would rest on a state that has missed something.
 void Arbiter::StopUnrecorded(const Error& error) const {
-  parts_.stop(
-      {.code = journal::CauseCode::kControlFailed, .control = "journal", .detail = error.message});
+  parts_.stop(journal::ControlFailed("journal", error.message));
 }
 
 void Arbiter::StopIfDemanded(const policy::Opinion& opinion, journal::Seq seq) const {

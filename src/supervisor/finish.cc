@@ -47,10 +47,9 @@ journal::Ending AfterLanding(journal::Ending ending, const journal::Run& run,
                              const Result<std::optional<journal::Seq>>& recorded) {
   if (ending.outcome != journal::Outcome::kCompleted) return ending;
   const auto failed = [&](std::string control, const std::string& why) {
-    return journal::Ending{journal::Outcome::kFailed,
-                           kStoppedStatus,
-                           {journal::CauseCode::kControlFailed, std::move(control),
-                            recorded.value_or(std::nullopt), why}};
+    return journal::Ending{
+        journal::Outcome::kFailed, kStoppedStatus,
+        journal::ControlFailed(std::move(control), why, recorded.value_or(std::nullopt))};
   };
   if (!recorded) return failed("journal", recorded.error().message);
   if (!landed.error.empty()) return failed("landing", landed.error);

@@ -12,6 +12,7 @@
 
 #include "cordon/base/channel.h"
 #include "cordon/base/close_others.h"
+#include "cordon/base/json_members.h"
 #include "cordon/base/log.h"
 #include "cordon/base/pidfd.h"
 #include "cordon/supervisor/finish.h"
@@ -145,7 +146,7 @@ Result<Conclusion> Keeper::Finish(const journal::Ending& ending) {
   const Json sealed = CORDON_TRY(ParseJson(reply->body));
   if (sealed.contains("error")) return Fail("{}; {}", StringMember(sealed, "error"), kLater);
   return Conclusion{CORDON_TRY(journal::EndingFromJson(Member(sealed, "ending"))),
-                    Member(sealed, "eventful") == true};
+                    FlagOf(sealed, "eventful")};
 }
 
 }  // namespace cordon::supervisor

@@ -21,10 +21,9 @@ Result<journal::Seq> Recorder::Append(const journal::Record& record) {
   }
   if (listener_.appended) listener_.appended(*seq, record);
   if (was_within_limit && writer_.size() > size_limit_) {
-    listener_.exhausted({.code = journal::CauseCode::kControlFailed,
-                         .control = "journal_limit",
-                         .detail = fmt::format("the journal grew past {}; raise [limits] journal",
-                                               FormatSize(size_limit_))});
+    listener_.exhausted(journal::ControlFailed(
+        "journal_limit",
+        fmt::format("the journal grew past {}; raise [limits] journal", FormatSize(size_limit_))));
   }
   return seq;
 }
@@ -61,8 +60,7 @@ void Recorder::Release(const Waiters& waiters, const Status& synced) {
 void Recorder::Break(const Error& error) {
   if (broken_) return;
   broken_ = error;
-  listener_.exhausted(
-      {.code = journal::CauseCode::kControlFailed, .control = "journal", .detail = error.message});
+  listener_.exhausted(journal::ControlFailed("journal", error.message));
 }
 
 }  // namespace cordon::supervisor

@@ -31,15 +31,8 @@ journal::RunStarted Opening(const RunPlan& plan) {
           .commit = repository.commit,
           .harness_version = plan.launch ? plan.launch->version : "",
           .argv = plan.sandbox.argv,
-          .resumed_from = plan.resumed_from};
-}
-
-journal::Record OpeningRecord(const RunPlan& plan) {
-  journal::Record record = journal::ToRecord(Opening(plan));
-  if (const std::optional<Lineage>& lineage = plan.request.lineage) {
-    record.fields["parent"] = {{"run", lineage->parent}, {"task", lineage->task}};
-  }
-  return record;
+          .resumed_from = plan.resumed_from,
+          .lineage = plan.request.lineage};
 }
 
 // The keeper's part of a launch.
@@ -74,9 +67,7 @@ class Launcher {
     if (!refusal_) {
       std::ignore = Note({step_, journal::ControlState::kFailed, "", ending.error().message});
     }
-    return Refused(refusal_.value_or(journal::Cause{.code = journal::CauseCode::kControlFailed,
-                                                    .control = step_,
-                                                    .detail = ending.error().message}));
+    return Refused(refusal_.value_or(journal::ControlFailed(step_, ending.error().message)));
   }
 
  private:
@@ -169,7 +160,7 @@ class Launcher {
   Status Note(const journal::Control& control) {
     const journal::Seq seq = CORDON_TRY(writer_.Append(journal::ToRecord(control)));
     if (control.state == journal::ControlState::kFailed && !refusal_) {
-      refusal_ = {journal::CauseCode::kControlFailed, control.name, seq, control.detail};
+      refusal_ = journal::ControlFailed(control.name, control.detail, seq);
     }
     return {};
   }
@@ -199,7 +190,7 @@ Result<Conclusion> Supervise(const RunPlan& plan, sandbox::Hull hull, const Prog
   std::vector<Fd> worktree_locks = CORDON_TRY(worktree::LockView(plan.view));
   journal::LiveRun live = CORDON_TRY(plan.state.Begin(plan.run));
   journal::Writer writer = CORDON_TRY(journal::Writer::Create(plan.run, plan.secrets));
-  CORDON_TRY(writer.Append(OpeningRecord(plan)));
+  CORDON_TRY(writer.Append(journal::ToRecord(Opening(plan))));
 
   Launcher launcher(plan, std::move(hull), writer);
   const auto prepare = [&] { return launcher.begun() ? FillView(plan) : Status(); };

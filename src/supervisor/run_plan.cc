@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "cordon/base/links.h"
 #include "cordon/base/untrusted.h"
 #include "cordon/net/engines.h"
 #include "cordon/supervisor/hook_client.h"
@@ -17,13 +18,6 @@ constexpr Duration kDefaultRunTime = std::chrono::hours(4);
 // Beyond the wait for a person, for engines and the disk. The hook client gives up on a silent
 // supervisor by itself, so the harness's timeout only has to come last.
 constexpr Duration kHookTimeoutMargin = std::chrono::hours(1);
-
-Result<Path> Resolve(const Path& path) {
-  std::error_code error;
-  Path resolved = std::filesystem::canonical(path, error);
-  if (error) return FailCode(error.value(), fmt::format("cannot find {}", path));
-  return resolved;
-}
 
 Path HookPath(const Path& staging) {
   return staging.empty() ? Path(kHookProgram) : staging / Path(kHookProgram).filename();
@@ -111,6 +105,36 @@ Status AddHook(sandbox::Plan& plan, const journal::Run& run) {
   return {};
 }
 
+// Adds to the view of the host what each other part of the plan needs inside.
+Status CompleteSandbox(RunPlan& plan) {
+  sandbox::Plan& box = plan.sandbox;
+  AddView(box, plan.view);
+  AddEgress(box, plan.egress);
+  // A harness is pointed at the gateway by its own recipe, which knows what it reads.
+  if (plan.launch) {
+    AddLaunch(box, *plan.launch);
+  } else {
+    SetAll(box.environment, plan.gateway.environment);
+  }
+  if (plan.gateway.enabled()) {
+    box.listeners.push_back(
+        {std::string(kGatewayListener), sandbox::LoopbackListener{net::kGatewayPort}});
+  }
+  CORDON_TRY(AddHook(box, plan.run));
+  sandbox::DropLinksInTheWay(box);
+  return {};
+}
+
+Status KeepSecretsOut(RunPlan& plan) {
+  const Environment& environment = plan.request.environment;
+  plan.secrets = SecretsOf(plan.profile, environment);
+  for (const auto* more : {&plan.gateway.secrets, &plan.egress.secrets}) {
+    plan.secrets.insert(plan.secrets.end(), more->begin(), more->end());
+  }
+  CORDON_TRY(RefuseSecretsIn(plan.sandbox.environment, plan.secrets));
+  return plan.launch ? AddKeyInside(plan.sandbox, plan.profile.harness, environment) : Status();
+}
+
 }  // namespace
 
 Result<profile::Profile> LoadProfile(const RunRequest& request) {
@@ -134,7 +158,7 @@ Result<RunPlan> PlanRun(RunRequest request) {
 }
 
 Result<RunPlan> PlanRun(RunRequest request, profile::Profile profile) {
-  request.directory = CORDON_TRY(Resolve(request.directory));
+  request.directory = CORDON_TRY(Canonical(request.directory));
   const Environment& environment = request.environment;
   journal::StateDirectory state = CORDON_TRY(journal::StateDirectory::Locate(environment));
   journal::Run run = request.id.empty() ? state.NameRun() : state.At(request.id);
@@ -185,35 +209,16 @@ Result<RunPlan> PlanRun(RunRequest request, profile::Profile profile) {
       net::PlanEgress(profile.network, environment, untrusted,
                       namespaces ? net::WorkersNetwork::kOwn : net::WorkersNetwork::kShared));
 
-  AddView(box, view);
-  AddEgress(box, egress);
-  // A harness is pointed at the gateway by its own recipe, which knows what it reads.
-  if (launch) {
-    AddLaunch(box, *launch);
-  } else {
-    SetAll(box.environment, gateway.environment);
-  }
-  if (gateway.enabled()) {
-    box.listeners.push_back(
-        {std::string(kGatewayListener), sandbox::LoopbackListener{net::kGatewayPort}});
-  }
-  CORDON_TRY(AddHook(box, run));
-  sandbox::DropLinksInTheWay(box);
-
-  std::vector<std::string> secrets = SecretsOf(profile, environment);
-  secrets.insert(secrets.end(), gateway.secrets.begin(), gateway.secrets.end());
-  secrets.insert(secrets.end(), egress.secrets.begin(), egress.secrets.end());
-  CORDON_TRY(RefuseSecretsIn(box.environment, secrets));
-  if (launch) CORDON_TRY(AddKeyInside(box, profile.harness, environment));
-
-  return RunPlan{
-      std::move(request),   std::move(profile),
-      std::move(state),     std::move(run),
-      std::move(view),      std::move(gateway),
-      std::move(egress),    std::move(launch),
-      std::move(host),      std::move(box),
-      std::move(policy),    std::move(secrets),
-      std::move(untrusted), resumed ? std::optional(resumed->inheritance) : std::nullopt};
+  RunPlan plan{std::move(request),   std::move(profile),
+               std::move(state),     std::move(run),
+               std::move(view),      std::move(gateway),
+               std::move(egress),    std::move(launch),
+               std::move(host),      std::move(box),
+               std::move(policy),    {},
+               std::move(untrusted), resumed ? std::optional(resumed->inheritance) : std::nullopt};
+  CORDON_TRY(CompleteSandbox(plan));
+  CORDON_TRY(KeepSecretsOut(plan));
+  return plan;
 }
 
 Result<RunPlan> PlanMovedRun(RunRequest request, const Path& from, const Path& to) {

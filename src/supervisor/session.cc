@@ -14,6 +14,7 @@ namespace cordon::supervisor {
 namespace {
 
 using journal::CauseCode;
+using journal::ControlFailed;
 
 // No working harness sends any, so this many are a flood or a harness that Cordon cannot read.
 constexpr int kMaxUnintelligibleCalls = 1000;
@@ -29,12 +30,6 @@ HookDesk::Prompts PromptsOf(const RunPlan& plan) {
   const bool answered =
       !plan.launch || plan.profile.harness.permissions == profile::Permissions::kAutoAccept;
   return answered ? HookDesk::Prompts::kAnswered : HookDesk::Prompts::kRefusals;
-}
-
-journal::Cause ControlFailed(std::string control, std::string detail) {
-  return {.code = CauseCode::kControlFailed,
-          .control = std::move(control),
-          .detail = std::move(detail)};
 }
 
 void RunAfter(boost::asio::steady_timer& timer, Duration delay, std::function<void()> action) {
@@ -294,7 +289,7 @@ void Session::OnExit(sandbox::Exit exit) {
     const journal::Seq seq = Record(journal::ToRecord(journal::Control{
         "hook_loaded", journal::ControlState::kFailed, "the harness's start-up hook", why}));
     if (report.finished && !stopping_) {
-      aftermath_.stopped_by = {CauseCode::kControlFailed, "hook_loaded", seq, why};
+      aftermath_.stopped_by = ControlFailed("hook_loaded", why, seq);
     }
   }
 }

@@ -37,6 +37,12 @@ struct Inheritance {
   double spend_usd = 0;
 };
 
+// A run's place in a batch or an MCP session.
+struct Lineage {
+  std::string parent;
+  std::string task;
+};
+
 struct RunStarted {
   std::string verb;  // "run", "exec" or "guard"
   const profile::Profile* profile = nullptr;
@@ -49,6 +55,7 @@ struct RunStarted {
   std::string harness_version;
   std::vector<std::string> argv;
   std::optional<Inheritance> resumed_from;
+  std::optional<Lineage> lineage;
 };
 
 enum class ControlState { kAttached, kWaived, kNotRequested, kFailed };
@@ -141,6 +148,10 @@ struct Cause {
   std::optional<Seq> seq;
   std::string detail;
 };
+
+inline Cause ControlFailed(std::string control, std::string detail, std::optional<Seq> seq = {}) {
+  return {CauseCode::kControlFailed, std::move(control), seq, std::move(detail)};
+}
 
 // A control acting, where no decision shows it: a limit reached, a signal, a stop by the operator.
 struct Fired {

@@ -33,12 +33,6 @@ struct HarnessTask {
 
 using Task = std::variant<CommandTask, HarnessTask>;
 
-// A run's place in a batch or an MCP session.
-struct Lineage {
-  std::string parent;
-  std::string task;
-};
-
 struct RunRequest {
   Task task;
   profile::Selection selection;
@@ -49,7 +43,7 @@ struct RunRequest {
   std::vector<net::SharedBudget> budgets;
   // What `selection` came to, if it has been loaded already.
   std::shared_ptr<const profile::Profile> profile;
-  std::optional<Lineage> lineage;
+  std::optional<journal::Lineage> lineage;
   // The run's id, if that has been settled already.
   std::string id;
 };

@@ -70,10 +70,8 @@ void Rulings::RecordRepeats() {
 }
 
 void Rulings::StopForExcess() {
-  overseer_.Stop(
-      {.code = journal::CauseCode::kControlFailed,
-       .control = "egress",
-       .detail = fmt::format("the worker tried {} different destinations", kMaxDestinations)});
+  overseer_.Stop(journal::ControlFailed(
+      "egress", fmt::format("the worker tried {} different destinations", kMaxDestinations)));
 }
 
 }  // namespace cordon::net

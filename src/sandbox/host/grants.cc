@@ -71,7 +71,7 @@ void ApplyGrant(Visibility& visibility, const Grant& grant) {
   }
   // The home's entries are bound one by one, but for those that start with a dot: credentials and
   // harnesses' settings live there.
-  for (const Entry& entry : List(path)) {
+  for (const DirectoryEntry& entry : List(path)) {
     const Resolved child = visibility.Resolve(path / entry.name);
     if (entry.name.starts_with('.') || !child.links.empty()) continue;
     if ((child.is_directory() || child.is_file()) && visibility.At(child.path) == Sight::kNothing) {

@@ -24,7 +24,7 @@ constexpr unsigned kOverflowId = 65534;
 // Empty if HOME is not set to an absolute path.
 Path UserHome(const Environment& environment, Resolver& resolver) {
   const Path home = Lookup(environment, "HOME");
-  return home.is_absolute() ? resolver.Resolve(home).path : Path();
+  return home.is_absolute() ? resolver.Resolve(home.native()).path : Path();
 }
 
 Path PersonalDirectory(const Path& home, const Path& worker_home) {
@@ -38,8 +38,8 @@ Result<Landmarks> FindLandmarks(const HostRequest& request) {
   Resolver resolver;
   Landmarks landmarks{
       .home = UserHome(request.environment, resolver),
-      .worktree = resolver.Resolve(request.worktree).path,
-      .state = resolver.Resolve(std::filesystem::absolute(request.state_directory)).path,
+      .worktree = resolver.Resolve(request.worktree.native()).path,
+      .state = resolver.Resolve(std::filesystem::absolute(request.state_directory).native()).path,
       .worker_home = WorkerHome(request.staging)};
   landmarks.personal = PersonalDirectory(landmarks.home, landmarks.worker_home);
 

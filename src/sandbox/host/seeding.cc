@@ -92,7 +92,7 @@ void SeedCargo(const Seeding& seeding, const Path& cargo, std::string_view lock)
     Offer(seeding.packages, "cargo" / file, cargo / file);
   };
   const std::map<Path, CrateVersions> crates = Crates(lock);
-  for (const Entry& registry : List(cargo / "registry/index")) {
+  for (const DirectoryEntry& registry : List(cargo / "registry/index")) {
     const Path index = Path("registry/index") / registry.name;
     bool used = false;
     for (const auto& [entry, versions] : crates) {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "cordon/base/file.h"
+#include "cordon/base/directory.h"
 
 // Reading the host's file system in as few system calls as will do.
 namespace cordon::sandbox::host {
@@ -34,7 +34,7 @@ struct Resolved {
 // Asks the kernel about each name only once.
 class Resolver {
  public:
-  Resolved Resolve(const Path& absolute);
+  Resolved Resolve(std::string_view absolute);
 
  private:
   struct Node {
@@ -46,13 +46,8 @@ class Resolver {
   std::unordered_map<std::string, Node> nodes_;
 };
 
-struct Entry {
-  std::string name;
-  unsigned char type = 0;  // a DT_ constant
-};
-
 // Empty if the directory cannot be read.
-std::vector<Entry> List(const Path& directory);
+std::vector<DirectoryEntry> List(const Path& directory);
 
 // Whether `name` matches one of the shell patterns.
 bool MatchesAny(std::span<const std::string_view> patterns, const std::string& name);

@@ -34,7 +34,7 @@ constexpr auto kNestedSystemSettings =
 void ShowSystem(Visibility& visibility) {
   for (const std::string_view directory : kSystemDirectories) visibility.Show(Path(directory));
   const Path etc = "/etc";
-  for (const Entry& entry : List(etc)) {
+  for (const DirectoryEntry& entry : List(etc)) {
     if (MatchesAny(kSystemSettings, entry.name)) visibility.Show(etc / entry.name);
   }
   for (const std::string_view name : kNestedSystemSettings) visibility.Show(etc / name);

@@ -1,7 +1,5 @@
 #include "host/toolchains.h"
 
-#include <dirent.h>
-
 #include <algorithm>
 #include <optional>
 
@@ -80,7 +78,7 @@ void Toolchains::ShowProgramDirectory(const Resolved& directory) {
   ShowSurroundings(directory.path);
   if (directory.path == "/usr/bin") ExamineDistribution(directory.path);
   if (IsDistributionDirectory(directory.path)) return;
-  for (const Entry& entry : List(directory.path)) ExamineProgram(directory.path, entry);
+  for (const DirectoryEntry& entry : List(directory.path)) ExamineProgram(directory.path, entry);
 }
 
 void Toolchains::ExamineDistribution(const Path& directory) {
@@ -94,11 +92,11 @@ void Toolchains::ExamineDistribution(const Path& directory) {
   }
 }
 
-void Toolchains::ExamineProgram(const Path& directory, const Entry& entry) {
+void Toolchains::ExamineProgram(const Path& directory, const DirectoryEntry& entry) {
   ShowCompanions(entry.name);
-  if (entry.type == DT_SOCK || entry.type == DT_FIFO || MatchesAny(kLooseSecrets, entry.name)) {
-    visibility_.Withhold(directory / entry.name);
-  } else if (entry.type == DT_LNK) {
+  if (entry.type == FileType::kOther || MatchesAny(kLooseSecrets, entry.name)) {
+    visibility_.Withhold((directory / entry.name).native());
+  } else if (entry.type == FileType::kLink) {
     std::error_code gone;
     const Path destination = std::filesystem::read_symlink(directory / entry.name, gone);
     // Most links stay within their installation, and this much shows it without a walk.
@@ -143,7 +141,7 @@ void Toolchains::ShowInstallation(const Path& root) {
   }
   if (visibility_.IsMixed(root)) return;
 
-  for (const Entry& entry : List(root)) {
+  for (const DirectoryEntry& entry : List(root)) {
     if (MatchesAny(kInstallationParts, entry.name)) ShowPart(root, entry.name);
     for (const Layout& layout : kLayouts) {
       if (MatchesAny({&layout.marker, 1}, entry.name))
@@ -173,7 +171,9 @@ void Toolchains::ShowParts(const Path& root, std::string_view parts, std::string
 }
 
 void Toolchains::WithholdSecrets(const Path& root) {
-  for (const std::string_view secret : kInstallationSecrets) visibility_.Withhold(root / secret);
+  for (const std::string_view secret : kInstallationSecrets) {
+    visibility_.Withhold(root.native() + "/" + std::string(secret));
+  }
 }
 
 void Toolchains::ShowCompanions(std::string_view program) {

@@ -24,7 +24,7 @@ class Toolchains {
  private:
   void ShowProgramDirectory(const Resolved& directory);
   void ExamineDistribution(const Path& directory);
-  void ExamineProgram(const Path& directory, const Entry& entry);
+  void ExamineProgram(const Path& directory, const DirectoryEntry& entry);
   void ShowProgram(const Resolved& program);
   void ShowSurroundings(const Path& directory);
   void ShowInstallation(const Path& root);

@@ -136,9 +136,9 @@ bool Visibility::Show(const Resolved& resolved) {
   return true;
 }
 
-void Visibility::Withhold(const Path& path) {
-  if (!IsBound(path)) return;
-  const Resolved resolved = Resolve(path);
+void Visibility::Withhold(std::string_view path) {
+  if (!IsBind(Narrowest(path).second.sight)) return;
+  const Resolved resolved = resolver_.Resolve(path);
   if (resolved.exists() && IsBound(resolved.path)) {
     rules_.try_emplace(resolved.path.native(), Rule{Sight::kHidden});
   }

@@ -40,7 +40,7 @@ class Visibility {
   explicit Visibility(Landmarks landmarks);
 
   const Landmarks& landmarks() const { return landmarks_; }
-  Resolved Resolve(const Path& path) { return resolver_.Resolve(path); }
+  Resolved Resolve(const Path& path) { return resolver_.Resolve(path.native()); }
 
   Sight At(const Path& path) const;
   bool IsBound(const Path& path) const;
@@ -58,7 +58,7 @@ class Visibility {
   bool Show(const Resolved& resolved);
   bool Show(const Path& path) { return Show(Resolve(path)); }
   // Hides a credential that is bound along with something else, unless a rule names it.
-  void Withhold(const Path& path);
+  void Withhold(std::string_view path);
   // Adds a file of Cordon's making, unless the host's own is bound or hidden there.
   void Generate(const Path& path, std::string content);
 

@@ -1,7 +1,5 @@
 #include "warden/rules.h"
 
-#include <dirent.h>
-
 #include <algorithm>
 
 #include "host/survey.h"
@@ -62,8 +60,8 @@ class RuleMaker {
     }
     if (!directory || std::ranges::count(holes_, place) != 0) return {};
     CORDON_TRY(Grant(file, rights::kList));
-    for (const host::Entry& entry : host::List(place)) {
-      if (entry.type == DT_LNK) continue;
+    for (const DirectoryEntry& entry : host::List(place)) {
+      if (entry.type == FileType::kLink) continue;
       const Result<Fd> below = OpenBeneath(file, entry.name, O_PATH);
       if (below) CORDON_TRY(GrantReading(below->get(), place / entry.name));
     }
