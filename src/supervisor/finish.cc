@@ -123,7 +123,7 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
   const worktree::Landing landing = worktree::Land(live.run, environment);
   // It outlasts the announcement, since giving back its spare blocks waits for the disk.
   journal::Writer writer = CORDON_TRY(journal::Writer::Resume(live.run, std::move(secrets)));
-  const Conclusion conclusion =
+  Conclusion conclusion =
       CORDON_TRY(Conclude(state, live, std::move(ending), landing, writer));
   RemoveUnusedStandIn(live.run, landing.landed, environment);
   if (announce) announce(conclusion);
