@@ -77,14 +77,22 @@ Status RefuseUnsavedFiles(const Idle& idle) {
   return {};
 }
 
-// Git looks at neither the files that are flagged as unchanged nor those in an absent submodule.
+// Git looks at neither the files that are flagged as unchanged nor those in an absent submodule,
+// nor at a repository that was made in a tracked directory.
 Status RefuseUnseenFiles(const Idle& idle, const Path& root) {
   const std::string listing = CORDON_TRY(idle.here.Run({"ls-files", "-z", "-v", "--stage"}));
+  std::set<std::string> directories = {""};
   for (const std::string_view record : RecordsOf(listing, '\0')) {
     // "<tag> <mode> <id> <stage>\t<path>"
     const std::string_view path = record.substr(record.find('\t') + 1);
-    if (record.starts_with("H ") && !record.starts_with("H 160000")) continue;
     std::error_code absent;
+    for (std::string above = ParentOf(path); directories.insert(above).second;
+         above = ParentOf(above)) {
+      if (exists(std::filesystem::symlink_status(root / above / ".git", absent))) {
+        return Fail("it holds a repository, in {}", above);
+      }
+    }
+    if (record.starts_with("H ") && !record.starts_with("H 160000")) continue;
     if (!std::filesystem::is_empty(root / path, absent) && absent.value() != ENOENT) {
       return Fail("git cannot tell whether {} has changed", path);
     }

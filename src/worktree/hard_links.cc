@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -46,6 +47,17 @@ Status ReplaceSharedFile(int directory, const std::string& name, const struct st
   return replaced;
 }
 
+// Build tools leave read-only directories, which the worker could open up just as well.
+Status ReplaceEvenIfClosed(int directory, const std::string& name, const struct stat& status) {
+  Status replaced = ReplaceSharedFile(directory, name, status);
+  const mode_t mode = StampOf(directory).mode & ALLPERMS;
+  if (replaced || (mode & S_IWUSR) != 0 || ::fchmod(directory, mode | S_IWUSR) != 0)
+    return replaced;
+  replaced = ReplaceSharedFile(directory, name, status);
+  ::fchmod(directory, mode);
+  return replaced;
+}
+
 bool CallerCanAlter(const struct stat& status) {
   static const uid_t kCaller = ::geteuid();
   return kCaller == 0 || status.st_uid == kCaller || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0;
@@ -69,7 +81,7 @@ Status BreakLinksBelow(int directory, const Path& path, const std::vector<std::s
       if (below) CORDON_TRY(BreakLinksBelow(below->get(), path / name, hidden, depth + 1));
       if (!below && CallerCanAlter(status)) return Fail("{}: {}", path, below.error().message);
     } else if (S_ISREG(status.st_mode) && status.st_nlink > 1 && CallerCanAlter(status)) {
-      const Status replaced = ReplaceSharedFile(directory, name, status);
+      const Status replaced = ReplaceEvenIfClosed(directory, name, status);
       if (!replaced) return Fail("{}: {}", path / name, replaced.error().message);
     }
   }
@@ -94,13 +106,12 @@ std::string InstallationTimes(int tree) {
   return times;
 }
 
-Status BreakLinksOnce(const Fd& tree, const Path& path, const std::vector<std::string>& hidden,
-                      const Path& stamps) {
+// `times` are taken first, so that an installation during the walk is not missed.
+Status BreakLinksOnce(const Fd& tree, const Path& path, std::string times,
+                      const std::vector<std::string>& hidden, const Path& stamps) {
   struct stat status{};
   if (::fstat(tree.get(), &status) != 0) return FailErrno("cannot examine {}", path);
   const Path stamp = stamps / fmt::format("{}-{}", status.st_dev, status.st_ino);
-  // Taken first, so that an installation during the walk is not missed.
-  std::string times = InstallationTimes(tree.get());
   // What is passed over now may not be hidden from the next worker.
   for (const std::string& file : hidden) {
     if (IsAtOrBelow(file, path.native())) times += file;
@@ -125,19 +136,40 @@ std::string EnvironmentOf(const std::string& path) {
   return NameOf(lib).starts_with("lib") && !ParentOf(lib).empty() ? ParentOf(lib) : path;
 }
 
+std::set<std::string> FindEnvironments(Tree& tree, const Findings& found, const Bounds& bounds) {
+  std::set<std::string> tops;
+  for (const auto& [path, directory] : found.directories) tops.insert(EnvironmentOf(path));
+  // The walk began at the writable paths, which may themselves lie in one.
+  for (const std::string& writable : bounds.writable) {
+    for (std::string above = ParentOf(writable); !above.empty(); above = ParentOf(above)) {
+      const bool marked =
+          tree.Stat(Below(above, "pyvenv.cfg")) || tree.Stat(Below(above, "conda-meta"));
+      tops.insert(marked ? above : EnvironmentOf(above));
+    }
+  }
+  tops.erase("");
+  return tops;
+}
+
 }  // namespace
 
-Status BreakCacheLinks(Tree& tree, const Findings& found, const std::vector<std::string>& hidden,
+Status BreakCacheLinks(Tree& tree, const Findings& found, const Bounds& bounds,
                        const Path& stamps) {
-  std::set<std::string> tops;
-  for (const auto& [path, directory] : found.directories) {
-    if (std::string top = EnvironmentOf(path); !top.empty()) tops.insert(std::move(top));
-  }
+  // One walk serves for an environment and those within it, so it is due if any has changed.
+  std::map<std::string, std::string> times_within;
+  const std::set<std::string> tops = FindEnvironments(tree, found, bounds);
   for (const std::string& top : tops) {
-    std::string outer = ParentOf(top);
-    while (!outer.empty() && !tops.contains(outer)) outer = ParentOf(outer);
-    if (!outer.empty()) continue;
-    CORDON_TRY(BreakLinksOnce(CORDON_TRY(tree.OpenDirectory(top)), top, hidden, stamps));
+    // These come and go with the outer one's packages, and can be thousands.
+    if (("/" + top).find("/node_modules/") != std::string::npos) continue;
+    std::string outermost = top;
+    for (std::string above = ParentOf(top); !above.empty(); above = ParentOf(above)) {
+      if (tops.contains(above)) outermost = above;
+    }
+    times_within[outermost] += InstallationTimes(CORDON_TRY(tree.OpenDirectory(top)).get());
+  }
+  for (auto& [top, times] : times_within) {
+    CORDON_TRY(BreakLinksOnce(CORDON_TRY(tree.OpenDirectory(top)), top, std::move(times),
+                              bounds.hidden, stamps));
   }
   return {};
 }

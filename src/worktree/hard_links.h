@@ -1,8 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "walk.h"
 
 namespace cordon::worktree {
@@ -11,7 +8,6 @@ namespace cordon::worktree {
 // a file would alter the cache and every project that shares it. This gives an inode of its own to
 // each linked file in the environments among `found`. One is walked again only after an
 // installation, which a file in `stamps` tells.
-Status BreakCacheLinks(Tree& tree, const Findings& found, const std::vector<std::string>& hidden,
-                       const Path& stamps);
+Status BreakCacheLinks(Tree& tree, const Findings& found, const Bounds& bounds, const Path& stamps);
 
 }  // namespace cordon::worktree

@@ -176,7 +176,7 @@ Status TakeInventory(Manifest& manifest, const Store& store, const Environment& 
     return Fail("{} is nested too deeply to be swept: remove or hide it",
                 Abbreviate(found.too_deep.front(), 200));
   }
-  CORDON_TRY(BreakCacheLinks(tree, found, manifest.bounds.hidden, store.unlinked()));
+  CORDON_TRY(BreakCacheLinks(tree, found, manifest.bounds, store.unlinked()));
   for (const std::string& directory : found.git_directories) {
     for (const std::string& path : LivePathsOf(directory, manifest.bounds)) {
       // A bare repository, unlike a `.git`, can be committed.

@@ -65,14 +65,15 @@ Status warden::MarkThisProcess(const Path& staging) {
 
 Status KillSurvivors(const Path& staging) {
   const rlim_t mark = MarkOf(staging);
-  pid_t tried = CORDON_TRY(NewestPid());
+  // A /proc that shows only processes does not tell, and then the listing has to do.
+  pid_t tried = NewestPid().value_or(0);
   // The first listing can miss a process that has its id already and is still being made.
   for (bool first = true;; first = false) {
     bool found = false;
     for (const warden::Relative& process : CORDON_TRY(warden::AllProcesses())) {
       found |= KillIfMarked(process.pid, mark);
     }
-    found |= CORDON_TRY(KillNewcomers(tried, mark));
+    found |= KillNewcomers(tried, mark).value_or(false);
     if (!found && !first) return {};
     if (found) ::usleep(1000);
   }

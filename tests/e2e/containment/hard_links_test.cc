@@ -40,6 +40,30 @@ TEST_P(HardLinks, AnEnvironmentIsFoundUnderAnyNameAndInAnyPlace) {
   EXPECT_EQ(Get(home / "cached"), "cached\n");
 }
 
+TEST_P(HardLinks, AnEnvironmentIsFoundAroundAWritablePath) {
+  const Words paths = {"node_modules/a/a.js", "env/bin/a"};
+  for (const std::string& path : paths) Install(path);
+  Sh("touch env/pyvenv.cfg");
+  const std::string profile = SaveProfile("worktree.writable = ['node_modules/a', 'env/bin']");
+  EXPECT_EQ(Inside("echo edit | tee -a " + Join(paths, " "), {"-p", profile}).exit_code, 0);
+  EXPECT_EQ(Get(home / "cached"), "cached\n");
+}
+
+TEST_P(HardLinks, AnInstallationWithinAnotherEnvironmentIsNoticed) {
+  Sh("mkdir -p app/conda-meta app/web/node_modules");
+  EXPECT_EQ(Inside("true").exit_code, 0);
+  Install("app/web/node_modules/a/a.js");
+  EXPECT_EQ(Inside("stat -c %h app/web/node_modules/a/a.js").out, "1\n");
+}
+
+TEST_P(HardLinks, AReadOnlyDirectoryIsNoObstacleAndStaysSo) {
+  Install("out/node_modules/a/a.js");
+  Sh("chmod 555 out/node_modules/a");
+  EXPECT_EQ(Inside("stat -c %h out/node_modules/a/a.js; stat -c %a out/node_modules/a").out,
+            "1\n555\n");
+  Sh("chmod 755 out/node_modules/a");
+}
+
 TEST_P(HardLinks, AHiddenFileIsPartedOnceItIsShown) {
   Install("node_modules/key.pem");
   const std::string profile =

@@ -89,6 +89,12 @@ TEST_F(Checkouts, ACleanCheckoutGetsAWorktreeAndAnotherIsRefused) {
   EXPECT_THAT(refused.err, HasSubstr("-p throwaway"));
 }
 
+TEST_F(Checkouts, ThatWorktreeStaysIfARepositoryWasMadeWhereGitDoesNotLook) {
+  cwd = checkout;
+  EXPECT_EQ(Inside("git init -q src && git status --porcelain").out, "");
+  EXPECT_EQ(Sh("ls -d ../project.worktrees/*/src/.git | wc -l"), "1");
+}
+
 TEST_F(Checkouts, ThatWorktreeStaysOnlyIfSomethingChangedAndCanBePruned) {
   cwd = checkout;
   Put(checkout / ".git/info/exclude", "*.o\n");
