@@ -66,8 +66,9 @@ BENCHMARK(NormalizeForWindows);
 
 void MatchGlob(benchmark::State& state) {
   const paths::Glob glob = test::Must(paths::Glob::Compile("**/.tool/*.json"));
-  for ([[maybe_unused]] auto round : state)
+  for ([[maybe_unused]] auto round : state) {
     benchmark::DoNotOptimize(glob.Covers("src/net/gateway.cc"));
+  }
 }
 BENCHMARK(MatchGlob);
 

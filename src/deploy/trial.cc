@@ -22,8 +22,9 @@ constexpr std::string_view kCommitScript =
 std::string WithinScratch(std::string_view message, const Path& root) {
   const std::string prefix = root / "";
   std::string text(message);
-  for (std::size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;)
+  for (std::size_t at = 0; (at = text.find(prefix, at)) != std::string::npos;) {
     text.erase(at, prefix.size());
+  }
   return text;
 }
 
@@ -89,8 +90,9 @@ Result<Trial> TrialGround::Run(std::string_view settings, Work work) {
   if (!finished && finished.error().code != ETIMEDOUT) return Failure(finished.error());
 
   Trial trial{CORDON_TRY(ControlsOfRun(command.environment))};
-  for (journal::Control& control : trial.controls)
+  for (journal::Control& control : trial.controls) {
     control.detail = WithinScratch(control.detail, root);
+  }
   if (!finished) {
     trial.problem =
         fmt::format("it had not ended after {}, and was killed", FormatDuration(kProbePatience));

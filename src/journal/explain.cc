@@ -159,8 +159,9 @@ std::string ToText(const Explanation& explanation, Color color) {
   std::string text = RecordLine(record, color) + "\n";
   Facts facts;
   if (!decision.is_null()) {
-    if (Member(decision, "seq") != Member(record, "seq"))
+    if (Member(decision, "seq") != Member(record, "seq")) {
       text += RecordLine(decision, color) + "\n";
+    }
     facts = DecisionFacts(decision);
     facts.Add(AftermathFacts(explanation));
   } else if (StringMember(record, "type") == "ask") {

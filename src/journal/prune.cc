@@ -115,8 +115,9 @@ Status RemoveForGood(const Path& path) {
   // Package managers, Go's for one, make their directories read-only. AT_SYMLINK_NOFOLLOW keeps a
   // link that has just taken a directory's place from passing the change on.
   WalkTree(path, [](const Path& file, const struct stat& status) {
-    if (S_ISDIR(status.st_mode))
+    if (S_ISDIR(status.st_mode)) {
       std::ignore = ::fchmodat(AT_FDCWD, file.c_str(), S_IRWXU, AT_SYMLINK_NOFOLLOW);
+    }
   });
   fs::remove_all(path, error);
   if (error) return FailCode(error.value(), fmt::format("cannot remove {}", path));

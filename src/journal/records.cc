@@ -74,8 +74,9 @@ Result<Ending> EndingFromJson(const Json& value) {
   const Json& cause = Member(value, "cause");
   Ending ending;
   ending.outcome = CORDON_TRY(EnumOf<Outcome>(value, "outcome"));
-  if (const auto code = IntegerMember(value, "exit_code"))
+  if (const auto code = IntegerMember(value, "exit_code")) {
     ending.exit_code = static_cast<int>(*code);
+  }
   ending.cause.code = CORDON_TRY(EnumOf<CauseCode>(cause, "code"));
   ending.cause.control = TextOf(cause, "control");
   ending.cause.seq = SeqOf(cause, "seq");

@@ -130,8 +130,9 @@ Json ResultJson(const RunDigest& digest) {
   Json result = digest.ended;
   result["answer"] = digest.answer;
   result["branch"] = TextOf(digest.landed.is_null() ? digest.started : digest.landed, "branch");
-  for (const char* list : {"changed_files", "kept", "set_aside", "originals"})
+  for (const char* list : {"changed_files", "kept", "set_aside", "originals"}) {
     result[list] = ListOf(digest.landed, list);
+  }
   return result;
 }
 

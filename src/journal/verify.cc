@@ -99,8 +99,9 @@ class ChainWalk {
                    fmt::format(", and its seal bears the trusted signature{}",
                                original_.empty() ? "" : "; it is an abridged copy"));
     }
-    if (live_)
+    if (live_) {
       return Whole(Integrity::kInProgress, " so far, but unsigned: the run is in progress");
+    }
     if (!checkpoint_ || checkpoint_->head.seq >= next) {
       return Bad(next, fmt::format("it is {}, and there is no seal: the journal was truncated",
                                    torn ? "torn" : "missing"));

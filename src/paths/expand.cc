@@ -42,16 +42,18 @@ Result<std::vector<std::string>> ExpandComponent(const std::vector<std::string>&
     const std::optional<std::string> directory = PathInView(prefix + '.', context);
     if (!directory) continue;
     std::vector<std::string> names = context.view->List(*directory, budget);
-    if (names.size() >= budget)
+    if (names.size() >= budget) {
       return Fail("what a pattern matches among over {} names", kMaxNamesRead);
+    }
     budget -= names.size();
     std::ranges::sort(names);
     for (const std::string& name : names) {
       if ((name.starts_with('.') && !wants_hidden) || !MatchesName(pattern, name)) continue;
       found.push_back((prefix.empty() && name.starts_with('~') ? "./" : prefix) + name);
     }
-    if (found.size() > kMaxExpansions)
+    if (found.size() > kMaxExpansions) {
       return Fail("the over {} files that a pattern matches", kMaxExpansions);
+    }
   }
   return found;
 }
@@ -64,8 +66,9 @@ bool IsDirectory(std::string_view spelling, const Context& context) {
 }
 
 Result<std::vector<std::string>> Expand(std::string_view pattern, const Context& context) {
-  if (pattern.size() >= PATH_MAX)
+  if (pattern.size() >= PATH_MAX) {
     return Fail("what a pattern of over {} bytes matches", PATH_MAX - 1);
+  }
   std::vector<std::string> spellings = {pattern.starts_with('/') ? "/" : ""};
   std::size_t budget = kMaxNamesRead;
   std::string_view rest = pattern;
@@ -74,8 +77,9 @@ Result<std::vector<std::string>> Expand(std::string_view pattern, const Context&
     if (name.find_first_of("*?[") != std::string_view::npos) {
       spellings = CORDON_TRY(ExpandComponent(spellings, name, context, budget));
     } else {
-      if (spellings.size() >= budget)
+      if (spellings.size() >= budget) {
         return Fail("what a pattern matches among over {} names", kMaxNamesRead);
+      }
       budget -= spellings.size();
       for (std::string& spelling : spellings) spelling += AsPlainName(name, context.flavor);
     }

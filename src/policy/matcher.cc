@@ -251,8 +251,9 @@ Opinion Matcher::Opine() const {
                   .remedy = rule_.remedy,
                   .stop = rule_.stop ? Stop::kPolicy : Stop::kNone};
   if (opinion.reason.empty()) opinion.reason = fmt::format("The rule {} matches.", rule_.id);
-  if (opinion.remedy.empty() && restricts())
+  if (opinion.remedy.empty() && restricts()) {
     opinion.remedy = ListLine("policy", "disable", rule_.id);
+  }
 
   const bool only_if_allowed = !rule_.always && rule_.verdict != Verdict::kDeny;
   const auto add_changes = [&](Operation operation, const Json& values) {

@@ -26,8 +26,9 @@ std::optional<std::string> HostOfUrl(std::string_view url) {
 
 std::string_view WithoutPort(std::string_view host) {
   const std::size_t colon = host.find_last_not_of("0123456789");
-  if (colon == std::string_view::npos || colon + 1 == host.size() || host[colon] != ':')
+  if (colon == std::string_view::npos || colon + 1 == host.size() || host[colon] != ':') {
     return host;
+  }
   const std::string_view name = host.substr(0, colon);
   const bool bare_ipv6 = !name.ends_with(']') && name.find(':') != std::string_view::npos;
   return bare_ipv6 ? host : name;

@@ -16,8 +16,9 @@ namespace {
 // only by way of a process that holds it, so its mode guards nothing. Where that cannot be changed,
 // as under gVisor, the worker still has the descriptor.
 Status OpenPipeToAnyone(int pipe) {
-  if (::fchmod(pipe, 0666) != 0 && errno != EPERM)
+  if (::fchmod(pipe, 0666) != 0 && errno != EPERM) {
     return FailErrno("cannot share a pipe with the worker");
+  }
   return {};
 }
 

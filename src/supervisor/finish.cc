@@ -64,8 +64,9 @@ Result<Conclusion> Conclude(const journal::StateDirectory& state, const journal:
   ending = AfterLanding(std::move(ending), live.run, landing.landed, recorded);
   const Json sealed = CORDON_TRY(writer.Seal(ending, state));
   if (recorded && landing.landed.error.empty()) {
-    if (const Status removed = worktree::Discard(live.run); !removed)
+    if (const Status removed = worktree::Discard(live.run); !removed) {
       log::Warning("{}", removed.error().message);
+    }
   }
   if (const Status removed = RemoveStaging(live.run); !removed) {
     log::Warning("{}", removed.error().message);
@@ -123,8 +124,7 @@ Result<Conclusion> Finish(const journal::StateDirectory& state, const journal::L
   const worktree::Landing landing = worktree::Land(live.run, environment);
   // It outlasts the announcement, since giving back its spare blocks waits for the disk.
   journal::Writer writer = CORDON_TRY(journal::Writer::Resume(live.run, std::move(secrets)));
-  Conclusion conclusion =
-      CORDON_TRY(Conclude(state, live, std::move(ending), landing, writer));
+  Conclusion conclusion = CORDON_TRY(Conclude(state, live, std::move(ending), landing, writer));
   RemoveUnusedStandIn(live.run, landing.landed, environment);
   if (announce) announce(conclusion);
   worktree::RemoveDiscarded(live.run);

@@ -43,8 +43,9 @@ Result<std::optional<harness::Launch>> PlanHarness(
                 .placeholder_key = placeholder_key,
                 .session = resumed ? resumed->session : ""}));
   // First, since of two files at one path the later is the one that counts.
-  if (resumed)
+  if (resumed) {
     launch.files.insert(launch.files.begin(), resumed->files.begin(), resumed->files.end());
+  }
   return launch;
 }
 
@@ -234,8 +235,9 @@ Result<RunPlan> PlanMovedRun(RunRequest request, const Path& from, const Path& t
 }
 
 Result<RunPlan> PlanInNewWorktree(RunPlan plan, std::string_view branch) {
-  if (plan.resumed_from)
+  if (plan.resumed_from) {
     return Fail("a conversation stays in its worktree: leave out --new-worktree");
+  }
   const worktree::Worktree& from = plan.view.worktree;
   const worktree::Worktree made =
       CORDON_TRY(worktree::Create(from, branch, plan.request.environment, plan.untrusted));

@@ -59,8 +59,9 @@ Status AddHidden(Tree& tree, const Path& entry, std::vector<std::string>& hidden
   std::vector<Path> named = {entry};
   const std::string pattern = RelativeTo(tree.path(), entry).value_or("");
   if (pattern.find_first_of("*?[") != std::string::npos) {
-    for (const auto& path : CORDON_TRY(ExpandGlob(tree, pattern)))
+    for (const auto& path : CORDON_TRY(ExpandGlob(tree, pattern))) {
       named.push_back(tree.path() / path);
+    }
   }
   for (const Path& path : named) {
     std::error_code absent;

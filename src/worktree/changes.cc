@@ -55,8 +55,9 @@ void ExcuseLaunchContent(const ChangeRules& rules, Changes& changes) {
   const auto& files = rules.inventory.files;
   ObjectIds ids;
   for (const Change& change : changes) {
-    if (files.contains(change.path) && rules.protection.IsWritable(change.path))
+    if (files.contains(change.path) && rules.protection.IsWritable(change.path)) {
       ids.insert(change.version.id);
+    }
   }
   const auto blobs = rules.quarantine.ReadBlobs(ids);
   for (Change& change : changes) {
@@ -83,8 +84,9 @@ Result<Changes> FindUndone(const ChangeRules& rules, const CommitGraph& commits)
   std::erase_if(undone, [](const Change& change) { return !change.refusal; });
   ObjectIds merges;
   for (const Change& change : undone) {
-    if (commits.at(change.commit).size() == 2 && merges.size() < kMostExamined)
+    if (commits.at(change.commit).size() == 2 && merges.size() < kMostExamined) {
       merges.insert(change.commit);
+    }
   }
   lines.clear();
   for (const std::string& id : merges) {
@@ -93,8 +95,9 @@ Result<Changes> FindUndone(const ChangeRules& rules, const CommitGraph& commits)
     if (base) lines += fmt::format("{} {}\n", id, *base);
   }
   std::set<std::pair<std::string, std::string>> advanced;
-  for (const Change& change : CORDON_TRY(Compare(rules, lines)))
+  for (const Change& change : CORDON_TRY(Compare(rules, lines))) {
     advanced.emplace(change.commit, change.path);
+  }
   std::erase_if(undone, [&](const Change& change) {
     return advanced.contains({change.commit, change.path});
   });

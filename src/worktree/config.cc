@@ -38,8 +38,9 @@ class ConfigLoader {
     for (const auto& [section, subsection, name, value] : *settings) {
       size_ += sizeof(Setting) + section.size() + subsection.size() + name.size() + value.size();
     }
-    if (size_ > kMaxSettingsSize)
+    if (size_ > kMaxSettingsSize) {
       return Fail("git's configuration has too many settings, at {}", file);
+    }
     for (Setting& setting : *settings) {
       const bool conditional = setting.section == "includeif";
       if (setting.name != "path" || (!conditional && setting.section != "include")) {
@@ -140,8 +141,9 @@ Path ExpandPath(std::string_view value, const Path& base, const Environment& env
 
 Result<std::string> ReadUserFile(const Path& path) {
   const auto file = Open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
-  if (!file && !IsAbsence(file.error()) && file.error().code != EACCES)
+  if (!file && !IsAbsence(file.error()) && file.error().code != EACCES) {
     return Failure(file.error());
+  }
   if (!file || !S_ISREG(StampOf(file->get()).mode)) return "";
   auto text = ReadAll(file->get(), kMaxConfigSize);
   if (!text) return Fail("{}: {}", path, text.error().message);

@@ -32,12 +32,15 @@ Status RefreshHidden(Tree& tree, const Quarantine& quarantine, const std::string
   };
   const std::string* before = content(change.before);
   const std::string* after = content(change.after);
-  if (before ? !Holds(tree, path, change.before.at(0).mode, *before) : tree.Stat(path).has_value())
+  if (before ? !Holds(tree, path, change.before.at(0).mode, *before)
+             : tree.Stat(path).has_value()) {
     return {};
+  }
   if (before && (after || change.after.empty())) {
     const Fd parent = CORDON_TRY(tree.OpenDirectoryToChange(ParentOf(path)));
-    if (::unlinkat(parent.get(), NameOf(path).c_str(), 0) != 0)
+    if (::unlinkat(parent.get(), NameOf(path).c_str(), 0) != 0) {
       return FailErrno("cannot update {}", path);
+    }
   }
   return after ? tree.Create(path, change.after.at(0).mode, *after) : Status();
 }
@@ -132,8 +135,9 @@ Status Delivery::KeepDropped(const std::vector<Move>& moves) const {
   }
   ObjectIds others;
   for (const auto& [name, value] : real_.refs) {
-    if (name != own->ref && IsObjectId(value) && !name.starts_with(kKeptPrefix))
+    if (name != own->ref && IsObjectId(value) && !name.starts_with(kKeptPrefix)) {
       others.insert(value);
+    }
   }
   if (!CORDON_TRY(DropsAChange(quarantine_.git(), *own, others))) return {};
   const std::string ref = fmt::format("{}{}/branch/before", kKeptPrefix, site_.run.id);
@@ -183,8 +187,9 @@ Status Delivery::LandIndex(const TreeListing& before, const TreeListing& after) 
       change.after = committed == StagesOf(before, inner) ? change.before : committed;
     }
     if (change.after == change.before) continue;
-    if (site_.protection.IsHidden(path))
+    if (site_.protection.IsHidden(path)) {
       CORDON_TRY(RefreshHidden(site_.tree, quarantine_, path, change));
+    }
     change.left_out = checkout().sparse && !site_.tree.Stat(path);
     site_.report.Changed(path);
   }

@@ -117,8 +117,9 @@ void Delivery::Inherit(const Delivery& submodule) {
   history_.Inherit(path, submodule.history_);
   if (const StagedChange* change = StagedAt(path)) {
     for (const auto& [stage, version] : change->after) {
-      if (const auto refusal = submodule.history_.Judge(version.id))
+      if (const auto refusal = submodule.history_.Judge(version.id)) {
         refused_gitlinks_[path] = *refusal;
+      }
     }
   }
 }

@@ -71,8 +71,9 @@ Status RefuseUnsavedFiles(const Idle& idle) {
   std::set<std::string_view> agreed;
   for (const std::string_view path : RecordsOf(answer, '\0')) agreed.insert(path.substr(2));
   for (const std::string_view path : ignored) {
-    if (!agreed.contains(path))
+    if (!agreed.contains(path)) {
       return Fail("it holds {}, which your checkout does not ignore", path);
+    }
   }
   return {};
 }

@@ -100,8 +100,9 @@ Git Git::As(const std::optional<Account>& account) const {
   git.account_ = account;
   if (account) {
     // Git gives up on a configuration file that it may not read, as root's are.
-    for (const char* name : {"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"})
+    for (const char* name : {"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"}) {
       git.environment_.erase(name);
+    }
   }
   return git;
 }

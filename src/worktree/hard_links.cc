@@ -51,8 +51,9 @@ Status ReplaceSharedFile(int directory, const std::string& name, const struct st
 Status ReplaceEvenIfClosed(int directory, const std::string& name, const struct stat& status) {
   Status replaced = ReplaceSharedFile(directory, name, status);
   const mode_t mode = StampOf(directory).mode & ALLPERMS;
-  if (replaced || (mode & S_IWUSR) != 0 || ::fchmod(directory, mode | S_IWUSR) != 0)
+  if (replaced || (mode & S_IWUSR) != 0 || ::fchmod(directory, mode | S_IWUSR) != 0) {
     return replaced;
+  }
   replaced = ReplaceSharedFile(directory, name, status);
   ::fchmod(directory, mode);
   return replaced;

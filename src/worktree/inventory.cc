@@ -121,8 +121,9 @@ Result<std::vector<std::string>> FindNewlyLinked(Tree& tree, const Findings& fou
   std::vector<std::string> linked;
   for (const std::string& path : files) {
     const Stamp stamp = tree.Stat(path).value_or(Stamp());
-    if (S_ISREG(stamp.mode) && stamp.links > 1 && !IsUntouched(stamp, stamp, inventory))
+    if (S_ISREG(stamp.mode) && stamp.links > 1 && !IsUntouched(stamp, stamp, inventory)) {
       linked.push_back(path);
+    }
   }
   return linked;
 }

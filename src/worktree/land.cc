@@ -60,13 +60,15 @@ std::vector<Delivery> ReceiveAll(const LandingSite& site, Precedents& precedents
   // Innermost first, so that a refusal passes up through every level.
   for (const Delivery& inner : std::views::reverse(deliveries)) {
     for (Delivery& outer : deliveries) {
-      if (&outer != &inner && IsAtOrBelow(inner.checkout().path, outer.checkout().path))
+      if (&outer != &inner && IsAtOrBelow(inner.checkout().path, outer.checkout().path)) {
         outer.Inherit(inner);
+      }
     }
   }
   for (const Delivery& delivery : deliveries) {
-    if (HasSuspects(delivery.checkout(), precedents))
+    if (HasSuspects(delivery.checkout(), precedents)) {
       site.report.Check(delivery.FindPrecedents(precedents));
+    }
   }
   return deliveries;
 }
@@ -161,8 +163,9 @@ Result<journal::Landed> LandAgain(const journal::Run& run, const Environment& en
 
 Status Discard(const journal::Run& run) {
   const Store store(run);
-  if (::rename(store.directory.c_str(), DiscardedPlace(run).c_str()) == 0 || errno == ENOENT)
+  if (::rename(store.directory.c_str(), DiscardedPlace(run).c_str()) == 0 || errno == ENOENT) {
     return {};
+  }
   // A full disk may have no room for a name. The manifest goes first, or a crash could leave it
   // describing half a view.
   ::unlink(store.manifest().c_str());

@@ -37,8 +37,9 @@ bool Shadows(const std::string& branch, const Refs& refs, const std::vector<std:
 
 Refusal RefuseLooseEnd(LooseEnd::Kind kind) {
   if (kind == LooseEnd::Kind::kStash) return {"stash", "a worker's stash stays apart from yours"};
-  if (kind == LooseEnd::Kind::kGitlink)
+  if (kind == LooseEnd::Kind::kGitlink) {
     return {"gitlink", "the parent repository names this commit, and no branch here holds it"};
+  }
   return {"unfinished", "a merge or extra worktree does not outlast the run"};
 }
 
@@ -50,8 +51,9 @@ class MovePlanner {
     const Work& work = facts_.work;
     for (const auto& [name, value] : work.refs) {
       const std::string from = ValueOf(work.launch_refs, name);
-      if (from != value && !IsListedStash(name, value))
+      if (from != value && !IsListedStash(name, value)) {
         Add({name, from, value}, Judge(name, from, value));
+      }
     }
     for (const auto& [name, value] : work.launch_refs) {
       if (!work.refs.contains(name)) Add({name, value}, OtherRef(name, "deleted"));

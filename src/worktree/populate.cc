@@ -112,8 +112,9 @@ class Populator {
       } else if (IsOperationState(name)) {
         checkout_.operation.push_back(name);
         if (type != FileType::kDirectory) CORDON_TRY(Copy(own_, name));
-        for (const std::string& file : CORDON_TRY(own_.FilesBelow(name)))
+        for (const std::string& file : CORDON_TRY(own_.FilesBelow(name))) {
           CORDON_TRY(Copy(own_, file));
+        }
       }
     }
     return {};
@@ -169,8 +170,9 @@ class Populator {
     std::filesystem::last_write_time(file, written);
 
     std::string patterns = "/*";
-    if (checkout_.sparse)
+    if (checkout_.sparse) {
       patterns = own_.Read("info/sparse-checkout", kMaxConfigSize).value_or(patterns);
+    }
     for (const std::string& path : hidden_) patterns += "\n!" + PatternLine(path);
     checkout_.config += FormatConfig({{"core", "", "sparsecheckout", "true"},
                                       {"core", "", "sparsecheckoutcone", "false"},

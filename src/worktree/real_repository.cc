@@ -132,8 +132,9 @@ Status RealRepository::EditIndex(const IndexEdit& edit) const {
     const auto text = CORDON_TRY(edit(old));
     if (!text) return {};
     const auto lock = LockIndex(directory.get());
-    if (!lock)
+    if (!lock) {
       return FailCode(lock.error().code, fmt::format("cannot lock {}/index.lock", tree.path()));
+    }
     const bool current = tree.Stat("index") == before;
     const Status committed = current ? CommitIndex(directory.get(), *lock, *text) : Status();
     if (!current || !committed) ::unlinkat(directory.get(), "index.lock", 0);

@@ -11,8 +11,9 @@ bool IsStorable(const IndexEntry& entry) {
 Staged StagedIn(const Index& index) {
   Staged staged;
   for (const IndexEntry& entry : index.entries) {
-    if (IsStorable(entry))
+    if (IsStorable(entry)) {
       staged.try_emplace(staged.end(), entry.path)->second[entry.stage] = entry.version;
+    }
   }
   return staged;
 }
@@ -46,8 +47,9 @@ Stages StagesOf(const TreeListing& files, const std::string& path) {
 
 Staged StagedFrom(const TreeListing& files) {
   Staged staged;
-  for (const auto& [path, version] : files)
+  for (const auto& [path, version] : files) {
     staged.emplace_hint(staged.end(), path, Stages{{0, version}});
+  }
   return staged;
 }
 

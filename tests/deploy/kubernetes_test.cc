@@ -46,8 +46,9 @@ class Jobs : public testing::Test {
     std::vector<InPod> pods;
     for (const Json& map : Objects("ConfigMap", toml)) {
       const test::TempDirectory volume;
-      for (const auto& [name, text] : map["data"].items())
+      for (const auto& [name, text] : map["data"].items()) {
         Put(volume / name, text.get<std::string>());
+      }
       const profile::BatchTask task = Must(profile::LoadBatch(volume / "batch.toml")).tasks.at(0);
       pods.push_back({task, Must(profile::Load(task.selection, {}))});
     }
@@ -56,8 +57,9 @@ class Jobs : public testing::Test {
 
   std::vector<double> Caps(std::string_view toml) const {
     std::vector<double> caps;
-    for (const InPod& pod : Delivered(toml))
+    for (const InPod& pod : Delivered(toml)) {
       caps.push_back(pod.profile.limits.spend_usd.value_or(-1));
+    }
     return caps;
   }
 

@@ -12,8 +12,9 @@ using test::Must;
 
 AllowList Allowing(std::initializer_list<std::string_view> texts) {
   std::vector<HostPort> entries;
-  for (const std::string_view text : texts)
+  for (const std::string_view text : texts) {
     entries.push_back(Must(profile::ParseHostPattern(text)));
+  }
   return AllowList(entries);
 }
 

@@ -65,8 +65,9 @@ TEST_F(Commands, AnswersWithoutIdsKeepTheirOrder) {
     std::vector<Pending> pending;
     pending.reserve(20);
     for (int i = 0; i < 20; ++i) pending.push_back(Begin(i % 3 == 0 ? "bad" : "good"));
-    for (int i = 0; i < 20; ++i)
+    for (int i = 0; i < 20; ++i) {
       EXPECT_EQ(Outcome(Await(pending[i])), i % 3 == 0 ? "deny" : "allow");
+    }
   }
 }
 

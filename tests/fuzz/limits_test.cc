@@ -186,8 +186,9 @@ TEST(Limits, LockFiles) {
     ExpectRefusal("^0 crates", count_crates(lock));
   }
   std::string lock = "version = \"1\"\n";
-  for (int i = 0; i < 20'001; ++i)
+  for (int i = 0; i < 20'001; ++i) {
     lock += fmt::format("name = \"c{0}\"\nchecksum = \"{0:064}\"\n", i);
+  }
   ExpectRefusal("^20000 crates", count_crates(lock));
 }
 

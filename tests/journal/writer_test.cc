@@ -148,8 +148,9 @@ TEST_F(WriterTest, ADecisionComesBackFromItsRecord) {
   Recording run(state);
   Result<Seq> appended;
   Seq last = 0;
-  while ((appended = run.writer.Append(ToRecord(Answered{std::string(700, 'x')}))))
+  while ((appended = run.writer.Append(ToRecord(Answered{std::string(700, 'x')})))) {
     last = *appended;
+  }
   after_failure();
   const Ending longest{.cause = {.detail = std::string(9000, '\x01')}};
   Must(Must(Writer::Resume(run.live.run)).Seal(longest, state));

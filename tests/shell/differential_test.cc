@@ -91,8 +91,9 @@ TEST_F(AgainstBash, AllThatRunsIsListedAndNoMentionIs) {
   for (int round = 0; round < rounds; ++round) {
     const std::string script = generator.Script();
     const Analysis analysis = test::Must(Analyze(script));
-    for (const Command& command : analysis.commands)
+    for (const Command& command : analysis.commands) {
       ASSERT_NE(command.words.front(), "px") << script;
+    }
     if (!analysis.unknowns.empty()) continue;
     ++exact;
     EXPECT_THAT(Unseen(script, analysis), testing::IsEmpty()) << script;
@@ -141,8 +142,9 @@ TEST(AgainstShfmt, TheSameCommandsAreFound) {
     std::multiset<std::string> expected;
     CollectPrograms(Json::parse(shfmt.out), expected);
     std::multiset<std::string> found;
-    for (const Command& command : test::Must(Analyze(script)).commands)
+    for (const Command& command : test::Must(Analyze(script)).commands) {
       found.insert(command.words.front());
+    }
     EXPECT_EQ(found, expected) << script;
   }
   EXPECT_GT(compared, rounds / 2);

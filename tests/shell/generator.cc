@@ -43,8 +43,9 @@ std::string Generator::List(int depth) {
   std::string list;
   for (std::size_t left = dice_.Below(2) + 1; left > 0; --left) {
     list += Statement(depth);
-    if (!list.ends_with('\n') || list.ends_with("\\\n"))
+    if (!list.ends_with('\n') || list.ends_with("\\\n")) {
       list += dice_.Pick({"; ", "\n", " # ; px '\n", ";\n\n"});
+    }
   }
   return list;
 }

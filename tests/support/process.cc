@@ -45,8 +45,9 @@ Background::Background(const Subprocess& subprocess) {
   ::posix_spawn_file_actions_addopen(&actions, 0, (streams_ / "in").c_str(), O_RDONLY, 0);
   ::posix_spawn_file_actions_addopen(&actions, 1, (streams_ / "out").c_str(), O_WRONLY, 0);
   ::posix_spawn_file_actions_addopen(&actions, 2, (streams_ / "err").c_str(), O_WRONLY, 0);
-  if (subprocess.input_fd >= 0)
+  if (subprocess.input_fd >= 0) {
     ::posix_spawn_file_actions_adddup2(&actions, subprocess.input_fd, 0);
+  }
   if (!subprocess.directory.empty()) {
     ::posix_spawn_file_actions_addchdir_np(&actions, subprocess.directory.c_str());
   }

@@ -59,8 +59,9 @@ TEST_F(Formats, IndexOfEachVersionIsReadAndWrittenBack) {
   Sh("mkdir -p deep/er && echo 1 >deep/er/one && echo 2 >deep/er/only && ln -s x link && "
      "git add -A && git update-index --assume-unchanged link");
   for (const int version : {2, 4, 3}) {
-    if (version == 3)
+    if (version == 3) {
       Sh("echo >later && git add -N later && git update-index --skip-worktree README.md");
+    }
     Sh(fmt::format("git update-index --index-version {}", version));
     const std::string listing = Sh("git ls-files -sv && git status --porcelain");
     const std::string text = Get(checkout / ".git/index");

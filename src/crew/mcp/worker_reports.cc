@@ -69,8 +69,9 @@ Result<Json> DiffOf(const journal::Child& child, const Json& arguments,
                     const Environment& environment) {
   // Until the sweep, git must not look at the worktree.
   if (!child.end) return Fail("{} is still running; wait for it, or stop it", child.task);
-  if (child.end->head.empty())
+  if (child.end->head.empty()) {
     return Fail("{} never ran: {}", child.task, journal::WhyUnfinished(child));
+  }
   const std::string diff = Printable(
       CORDON_TRY(worktree::DiffSince(
           child.end->worktree, child.end->commit_before,

@@ -36,8 +36,9 @@ Chapter AttemptChapter(const Child& child) {
 Facts TreeFigures(const Tree& tree, std::size_t tasks) {
   const auto sum = [&](std::string_view key) {
     std::uint64_t count = 0;
-    for (const Child& child : tree.children)
+    for (const Child& child : tree.children) {
       count += child.end ? CountOf(child.end->totals, key) : 0;
+    }
     return std::to_string(count);
   };
   double spend = 0;

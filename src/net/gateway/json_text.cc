@@ -61,8 +61,9 @@ void AppendSerialized(std::string& text, const Node& node, ItemPlaces* places) {
       if (&item != list->begin()) text += ',';
       const std::size_t from = text.size();
       AppendSerialized(text, item);
-      if (places != nullptr && places->list == &node)
+      if (places != nullptr && places->list == &node) {
         places->ranges.emplace_back(from, text.size());
+      }
     }
     text += ']';
   } else if (node.is_double()) {

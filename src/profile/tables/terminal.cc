@@ -24,8 +24,9 @@ void ReadTerminalPrompt(Table& table, TerminalPrompt& prompt) {
   if (!ReadScreenPattern(table, prompt.screen)) table.Reject("needs `screen`");
   ReadWords(table, "tools", prompt.tools);
   table.Read("dialog", prompt.dialog);
-  if (prompt.tools.empty() == prompt.dialog.empty())
+  if (prompt.tools.empty() == prompt.dialog.empty()) {
     table.Reject("needs either `tools` or `dialog`");
+  }
   table.Read("key", prompt.key);
   if (prompt.key.empty()) table.Reject("needs `key`");
 }

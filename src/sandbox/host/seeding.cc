@@ -83,8 +83,9 @@ void OncePerChange(const Seeding& seeding, const Path& lock, const Path& users_c
 }
 
 void SeedNpm(const Seeding& seeding, const Path& npm, std::string_view lock) {
-  for (const Path& archive : NpmArchives(lock))
+  for (const Path& archive : NpmArchives(lock)) {
     Offer(seeding.packages, "npm" / archive, npm / archive);
+  }
 }
 
 void SeedCargo(const Seeding& seeding, const Path& cargo, std::string_view lock) {

@@ -83,8 +83,9 @@ void Toolchains::ShowProgramDirectory(const Resolved& directory) {
 
 void Toolchains::ExamineDistribution(const Path& directory) {
   for (const Companion& companion : kCompanions) {
-    if (visibility_.Resolve(directory / companion.program).exists())
+    if (visibility_.Resolve(directory / companion.program).exists()) {
       ShowCompanions(companion.program);
+    }
   }
   for (const std::string_view name : kOftenRedirected) {
     const Resolved program = visibility_.Resolve(directory / name);
@@ -100,8 +101,9 @@ void Toolchains::ExamineProgram(const Path& directory, const DirectoryEntry& ent
     std::error_code gone;
     const Path destination = std::filesystem::read_symlink(directory / entry.name, gone);
     // Most links stay within their installation, and this much shows it without a walk.
-    if (!destination.has_parent_path() || visibility_.IsBound(Tidy(directory / destination)))
+    if (!destination.has_parent_path() || visibility_.IsBound(Tidy(directory / destination))) {
       return;
+    }
     ShowProgram(visibility_.Resolve(directory / entry.name));
   }
 }
@@ -144,8 +146,9 @@ void Toolchains::ShowInstallation(const Path& root) {
   for (const DirectoryEntry& entry : List(root)) {
     if (MatchesAny(kInstallationParts, entry.name)) ShowPart(root, entry.name);
     for (const Layout& layout : kLayouts) {
-      if (MatchesAny({&layout.marker, 1}, entry.name))
+      if (MatchesAny({&layout.marker, 1}, entry.name)) {
         ShowParts(root, layout.parts, layout.managed);
+      }
     }
     if (entry.name == "pyvenv.cfg") ShowProgram(visibility_.Resolve(root / "bin/python"));
   }

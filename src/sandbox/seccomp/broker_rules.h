@@ -115,8 +115,9 @@ inline void AddOldLandlockRules(Program& program) {
   // These name their target, or hold their flags, in memory or by a descriptor.
   program.Add(kMissing, "pidfd_send_signal openat2");
   program.Add(kRefuse, "fcntl", {IsInt(1, F_SETOWN_EX)});
-  for (const int request : {FIOSETOWN, SIOCSPGRP})
+  for (const int request : {FIOSETOWN, SIOCSPGRP}) {
     program.Add(kRefuse, "ioctl", {IsInt(1, request)});
+  }
   // Landlock lets any file be opened for neither reading nor writing, and before ABI 5 that is
   // enough to command a device.
   for (const auto& [calls, flags] : {std::pair("open", 1U), std::pair("openat", 2U)}) {

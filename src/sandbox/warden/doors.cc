@@ -82,8 +82,9 @@ std::optional<Path> Doors::Find(const std::string& planned) const {
 
 Status Doors::AddPassword(int socket) const {
   const PasswordOption option{.password = password_};
-  if (::setsockopt(socket, IPPROTO_IP, IP_OPTIONS, &option, sizeof option) != 0)
+  if (::setsockopt(socket, IPPROTO_IP, IP_OPTIONS, &option, sizeof option) != 0) {
     return FailErrno("cannot set IP_OPTIONS");
+  }
   return {};
 }
 

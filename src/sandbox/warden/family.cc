@@ -106,8 +106,9 @@ void KillDescendants(std::span<const pid_t> spared) {
       ::kill(pid, SIGKILL);
       // No process can fork its way out of a signal to its group.
       const pid_t group = ::getpgid(pid);
-      if (group > 1 && group != ::getpgrp() && std::ranges::count(spared, group) == 0)
+      if (group > 1 && group != ::getpgrp() && std::ranges::count(spared, group) == 0) {
         ::kill(-group, SIGKILL);
+      }
     }
     // A child that another of the doomed traces is not reported until that one has died too.
     bool reaped = false;

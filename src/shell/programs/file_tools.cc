@@ -157,8 +157,9 @@ void ExamineCurl(Invocation& call, const Options& options) {
   if (arguments.end() - directory > 1) call.Enter(One(directory[1]));
   call.Write(options.Values("o output"));
   if (options.Has("O remote-name-all")) WriteHere(call);
-  for (const Field& file : options.Values("o output"))
+  for (const Field& file : options.Values("o output")) {
     call.findings().NoteAuthored(file, call.state());
+  }
 }
 
 void ExamineWget(Invocation& call, const Options& options) {

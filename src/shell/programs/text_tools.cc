@@ -59,8 +59,9 @@ void ScanSedScript(Invocation& call, const Field& field) {
       script.remove_prefix(1);
       SkipDelimited(script, delimiter, command == 'y' ? Delimited::kText : Delimited::kRegex);
       if (command != '\\') SkipDelimited(script, delimiter, Delimited::kText);
-      if (command == 's')
+      if (command == 's') {
         script.remove_prefix(std::min(script.find_first_not_of("gpiImM0123456789"), script.size()));
+      }
     } else if (IsOneOf(command, "aic")) {
       SkipDelimited(script, '\n', Delimited::kText);
     } else if (IsOneOf(command, "#rR")) {

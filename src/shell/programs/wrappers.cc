@@ -43,8 +43,9 @@ Field Replace(const Field& field, std::string_view marker, const Piece& unknown,
 
 std::vector<Field> ReplaceAll(Fields fields, const Piece& unknown, Budget& budget) {
   std::vector<Field> replaced;
-  for (const Field& field : fields)
+  for (const Field& field : fields) {
     replaced.push_back(Replace(field, unknown.text, unknown, budget));
+  }
   return replaced;
 }
 
@@ -163,8 +164,9 @@ void ExamineSudo(Invocation& call, const Options& options) {
   call.Enter(options.Values("D chdir"));
   if (options.Has("i login R chroot")) call.Enter(One(Field::Unknown("", false)));
   const Fields command = TakeEnvironment(call, options.operands());
-  if (command.empty() && options.Has("s shell i login"))
+  if (command.empty() && options.Has("s shell i login")) {
     call.MarkUnknown("the commands that {} runs");
+  }
   RunTail(call, command);
 }
 

@@ -37,8 +37,9 @@ class Inspection {
 
   Status Commits() {
     const std::string& head = mirror_.checkout().commit;
-    if (head != base_.commit)
+    if (head != base_.commit) {
       files_.Apply(CORDON_TRY(Diff(fmt::format("{} {}\n", head, base_.commit))));
+    }
     std::string net;
     std::string gained;
     for (const std::string& fork : base_.forks) {

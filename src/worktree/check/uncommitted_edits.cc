@@ -187,8 +187,9 @@ Result<Edits> StagedEdits(const Mirror& mirror, const Listing& head) {
   auto next = head.files().begin();
   const auto end = head.files().end();
   for (IndexEntry& entry : index.entries) {
-    for (; next != end && next->path < entry.path; ++next)
+    for (; next != end && next->path < entry.path; ++next) {
       edits.push_back({std::string(next->path)});
+    }
     const bool known = next != end && next->path == entry.path;
     if (!known || *next->version != entry.version) {
       edits.push_back({std::move(entry.path), std::move(entry.version)});

@@ -129,8 +129,9 @@ TEST_F(Batches, OneCeilingHoldsOverAllTasksAndAllRuns) {
       R"(while curl -fsS "$ANTHROPIC_BASE_URL/v1/messages" -d '{"model": "m", "stream": true, )"
       R"("max_tokens": 50, "messages": [{"content": "hi"}]}'; do :; done; exit 1)";
   std::string tasks = Task("free", kCommit);
-  for (const char* name : {"a", "b", "c"})
+  for (const char* name : {"a", "b", "c"}) {
     tasks += Task(name, spend, fmt::format("profile = '{}'", metered));
+  }
 
   auto results = ByTask(Batch("spend_usd = 0.3501\n" + tasks, {"--json"}));
   EXPECT_EQ(endpoint.requests().size(), 7);

@@ -86,8 +86,9 @@ TEST_P(ThroughGateway, AnOrdinaryRunTripsNothingAndIsOnRecordInFull) {
   const std::vector<Json> records = Records("model_turn");
   ASSERT_EQ(records.size(), endpoint.requests().size());
   std::vector<Json> sent;
-  for (const model::Request& request : endpoint.requests())
+  for (const model::Request& request : endpoint.requests()) {
     sent.push_back(Json::parse(request.body));
+  }
   for (std::size_t i = 0; i < records.size(); ++i) {
     EXPECT_TRUE(std::ranges::find(sent, RebuildRequest(records, i)) != sent.end()) << i;
     EXPECT_EQ(records[i]["priced"], true) << "the default model needs a shipped price";

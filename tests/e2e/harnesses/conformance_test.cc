@@ -304,8 +304,9 @@ TEST_P(Prompts, AreEachAnsweredAndJoinedToTheirCall) {
   ASSERT_THAT(prompts, SizeIs(4));
   EXPECT_FALSE(InWorktree("refused"));
   EXPECT_TRUE(endpoint.Saw("Not now."));
-  for (Json& prompt : std::span(prompts).subspan(1))
+  for (Json& prompt : std::span(prompts).subspan(1)) {
     EXPECT_EQ(prompt["accepted_via"], "prompt_answer");
+  }
   // Whichever comes second names the other.
   Json call = DecisionOn("written");
   if (call["seq"] < prompts.back()["seq"]) {

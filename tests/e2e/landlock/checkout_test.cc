@@ -152,8 +152,9 @@ TEST_F(Checkouts, HidingWithinAWritableTreeIsRefusedAndWithinAReadOnlyOneIsHeld)
   EXPECT_EQ(
       Inside("cat README.md && echo x >src/new && git add src && git commit -qm new").exit_code, 0);
   EXPECT_EQ(Sh("git log -1 --format=%s"), "new");
-  for (const char* script : {"cat .env", "ln .env src/link", "echo >>README.md"})
+  for (const char* script : {"cat .env", "ln .env src/link", "echo >>README.md"}) {
     EXPECT_TRUE(OnlyOutside(script));
+  }
 }
 
 TEST_F(Checkouts, AReadOnlyWorkerReadsGitAndLeavesACheckoutAsItIs) {

@@ -87,8 +87,9 @@ TEST_F(Reading, AWorkersTextCannotSteerTheTerminal) {
   const std::size_t count = LinesOf(run.journal()).size();
   std::vector<Words> commands = {{"runs"},          {"runs", "--json"}, {"log"},
                                  {"log", "--json"}, {"explain"},        {"explain", "--json"}};
-  for (Seq seq = 1; seq <= count; ++seq)
+  for (Seq seq = 1; seq <= count; ++seq) {
     commands.push_back({"explain", "last", std::to_string(seq)});
+  }
   for (const Words& command : commands) {
     const std::string out = Out(command);
     EXPECT_EQ(Printable(out, Newlines::kKeep), out) << Join(command, " ");
