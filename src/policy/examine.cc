@@ -26,9 +26,13 @@ class Examiner {
       event_->fault = std::move(analysis.error().message);
       return;
     }
-    for (const shell::Command& command : analysis->commands) words_ += command.words.size();
+    words_ += analysis->unknowns.size();
+    for (const shell::Command& command : analysis->commands) {
+      // As the record holds it: a list, and for a dynamic command an object of two members.
+      words_ += command.words.size() + (command.certain ? 4 : 1);
+    }
     if (words_ > kMaxEventWords) {
-      event_->fault = fmt::format("its commands have more than {} words", kMaxEventWords);
+      event_->fault = fmt::format("its commands come to more than {} words", kMaxEventWords);
       return;
     }
     std::ranges::move(analysis->commands, std::back_inserter(event_->commands));

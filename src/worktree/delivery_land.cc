@@ -45,21 +45,6 @@ Status RefreshHidden(Tree& tree, const Quarantine& quarantine, const std::string
   return after ? tree.Create(path, change.after.at(0).mode, *after) : Status();
 }
 
-Result<bool> DropsAChange(const Git& git, const Move& move, const ObjectIds& others) {
-  const std::string range = fmt::format("{}...{}", move.from, move.to);
-  const std::string elsewhere = RevisionLines({}, others);
-  const auto dropped = [&](const char* which, const char* filter) {
-    return git.Run({"rev-list", which, filter, "--left-only", "--ignore-missing", range, "--stdin"},
-                   {.input = elsewhere});
-  };
-  if (!CORDON_TRY(dropped("--no-merges", "--cherry-pick")).empty()) return true;
-  // A merge has a change of its own only where it differs from all its parents.
-  const std::string merges = CORDON_TRY(dropped("--merges", "--max-count=1000"));
-  if (merges.empty()) return false;
-  return !CORDON_TRY(git.Run({"diff-tree", "--cc", "--no-commit-id", "--stdin"}, {.input = merges}))
-              .empty();
-}
-
 }  // namespace
 
 Status Delivery::Land() {
@@ -126,7 +111,8 @@ Status Delivery::TryMoves(const std::vector<Move>& moves) const {
 }
 
 // A worker may reset or rewrite its branch, and a reflog expires. So the old tip is kept if it has
-// a change that is on no other ref, and that was not merely rebased.
+// a change that is on no other ref, and that was not merely rebased. Any merge may hold a
+// resolution made by hand.
 Status Delivery::KeepDropped(const std::vector<Move>& moves) const {
   const auto own = std::ranges::find(moves, checkout().own_branch, &Move::ref);
   if (own == moves.end() || own->refusal || own->from.empty() ||
@@ -139,7 +125,11 @@ Status Delivery::KeepDropped(const std::vector<Move>& moves) const {
       others.insert(value);
     }
   }
-  if (!CORDON_TRY(DropsAChange(quarantine_.git(), *own, others))) return {};
+  const std::string dropped = CORDON_TRY(quarantine_.git().Run(
+      {"rev-list", "--max-count=1", "--cherry-pick", "--left-only", "--ignore-missing",
+       fmt::format("{}...{}", own->from, own->to), "--stdin"},
+      {.input = RevisionLines({}, others)}));
+  if (dropped.empty()) return {};
   const std::string ref = fmt::format("{}{}/branch/before", kKeptPrefix, site_.run.id);
   CORDON_TRY(
       repository_.Keep({{.kept_as = ref, .kept_commit = own->from}}, ReflogReason(site_.run)));

@@ -214,6 +214,14 @@ TEST(Limits, CommandLines) {
   ExpectRefusal(
       "more than 1000000 words",
       [] {
+        return policy::Examine({.command_lines = {Repeated("$a;", kMebibyte)}}, {.root = "/w"},
+                               nullptr)
+            .fault;
+      },
+      512 * kMebibyte);
+  ExpectRefusal(
+      "more than 1000000 words",
+      [] {
         return policy::Examine({.command_lines = {Repeated("a ", 2 * kMebibyte)}}, {.root = "/w"},
                                nullptr)
             .fault;

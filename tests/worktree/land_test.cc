@@ -229,16 +229,12 @@ TEST_F(Lands, ARewriteThatDropsTheUsersCommitsAndKeepsThose) {
   EXPECT_THAT(RunWorker("git reset -q --hard HEAD~").landed.kept, IsEmpty());
 }
 
-TEST_F(Lands, ARewriteThatDropsAMergeAndKeepsItOnlyIfItWasResolvedByHand) {
-  const auto kept_after = [&](const char* id, const char* amend) {
-    Sh(fmt::format(R"(git branch -f held; git checkout -qb side-{0}; touch {0}; git add {0}
-        git commit -qm side; git checkout -q work; git merge -q --no-ff -m merge side-{0}; {1})",
-                   id, amend));
-    run = {id, state / "runs" / id};
-    return RunWorker("git reset -q --hard HEAD~").landed.kept.size();
-  };
-  EXPECT_EQ(kept_after("plain", "true"), 0);
-  EXPECT_EQ(kept_after("edited", "echo mine >edited; git commit -qa --amend --no-edit"), 1);
+TEST_F(Lands, ARewriteThatDropsOnlyAMergeAndKeepsThat) {
+  Sh(R"(git branch held; git checkout -qb side; touch side; git add side; git commit -qm side
+        git checkout -q work; git merge -q --no-ff -s ours -m merge side)");
+  const std::string merge = Sh("git rev-parse work");
+  const Landing landing = RunWorker("git reset -q --hard HEAD~");
+  EXPECT_EQ(Sh("git rev-parse " + landing.landed.kept.at(0).ref), merge);
 }
 
 // A script, and whether it strands commits.

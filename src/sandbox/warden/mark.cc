@@ -43,7 +43,8 @@ Result<pid_t> NewestPid() {
 // are given out in order, and trying one takes far less time than a fork, so this overtakes it.
 // `tried` is the last id to have been tried.
 Result<bool> KillNewcomers(pid_t& tried, rlim_t mark) {
-  const pid_t limit = CORDON_TRY(LastNumberIn("/proc/sys/kernel/pid_max"));
+  constexpr pid_t kMostPids = 1 << 22;  // PID_MAX_LIMIT
+  const pid_t limit = LastNumberIn("/proc/sys/kernel/pid_max").value_or(kMostPids);
   bool found = false;
   while (true) {
     const pid_t newest = CORDON_TRY(NewestPid());
@@ -66,14 +67,15 @@ Status warden::MarkThisProcess(const Path& staging) {
 Status KillSurvivors(const Path& staging) {
   const rlim_t mark = MarkOf(staging);
   // A /proc that shows only processes does not tell, and then the listing has to do.
-  pid_t tried = NewestPid().value_or(0);
+  Result<pid_t> tried = NewestPid();
+  if (!tried && tried.error().code != ENOENT) return Failure(tried.error());
   // The first listing can miss a process that has its id already and is still being made.
   for (bool first = true;; first = false) {
     bool found = false;
     for (const warden::Relative& process : CORDON_TRY(warden::AllProcesses())) {
       found |= KillIfMarked(process.pid, mark);
     }
-    found |= KillNewcomers(tried, mark).value_or(false);
+    if (tried) found |= CORDON_TRY(KillNewcomers(*tried, mark));
     if (!found && !first) return {};
     if (found) ::usleep(1000);
   }
