@@ -239,6 +239,17 @@ TEST(Limits, Paths) {
   }
 }
 
+TEST(Limits, TheStepsOfAPath) {
+  const TempDirectory directory;
+  std::filesystem::create_symlink(Repeated("a/../", 4000), directory / "detour");
+  const Fd root = Must(Open(directory.path(), O_PATH));
+  const paths::DirectoryView view(root.get());
+  const paths::Context context{.root = "/", .view = &view};
+  EXPECT_EQ(paths::Normalize("detour/file", context).path, "/file");
+  ExpectRefusal("over 1024 steps",
+                [&] { return paths::Normalize("detour/detour/file", context).problem; });
+}
+
 TEST(Limits, JournalLines) {
   const Fd journal = Must(MemoryFile());
   ASSERT_EQ(::ftruncate(journal.get(), 4096 * kMebibyte), 0);

@@ -14,6 +14,16 @@ class Launching : public Supervised {
   }
 };
 
+TEST_F(Launching, APromptPastTheLimitIsRefused) {
+  const Finished refused = Cordon({"run", "-p", "claude", "-"}, std::string((8 << 20) + 1, 'x'));
+  EXPECT_EQ(refused.exit_code, 125);
+  EXPECT_THAT(refused.err, testing::HasSubstr("larger than the limit of 8388608 bytes"));
+}
+
+TEST_F(Launching, HelpOnAVerbIsThatVerbsOwn) {
+  EXPECT_THAT(Cordon({"help", "exec"}).out, testing::HasSubstr("Usage: cordon exec"));
+}
+
 TEST_F(Launching, BadInputGetsOneMessageAndNothingIsMade) {
   ExpectRefusal({"exec", "-p", SaveProfile("[limits]\ntme = '1m'"), "--", "true"}, "time");
   ExpectRefusal({"exec", "--time", "soon", "--", "true"}, "soon");
