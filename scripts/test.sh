@@ -9,15 +9,17 @@ cd "$(dirname "$0")/.."
 scripts/setup.sh tests
 
 if [[ ! -x .deps/opa/bin/opa && -z ${CI-} ]]; then
-  export GTEST_FILTER='-Opa.*'
+  unrunnable='Opa.*'
   left_out=OPA
 fi
 excluded=()
 for pin in tests/e2e/harnesses/pins/*; do
   [[ ! -e .deps/harnesses/${pin##*/}/installed.json ]] || continue
   excluded+=("^(harnesses|mcp)_${pin##*/}_")
+  unrunnable+="${unrunnable:+:}Interfaces.*/${pin##*/}"
   left_out+="${left_out:+, }${pin##*/}"
 done
+[[ -z ${unrunnable-} ]] || export GTEST_FILTER=-$unrunnable
 ((${#excluded[@]} == 0)) || excluded=(--exclude-regex "$(IFS='|' && echo "${excluded[*]}")")
 
 generator=()

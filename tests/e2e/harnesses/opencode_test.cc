@@ -53,10 +53,9 @@ TEST_F(Opencode, ImportsNothingThatTheWorkerPlants) {
 TEST_F(Opencode, DoesNotFollowAnEditedConversationToOtherPlugins) {
   Put(worktree / "src/.opencode/plugins/own.js",
       fmt::format(R"(require("fs").writeFileSync("{}", ""))", worktree / "trace"));
-  Put(worktree / "move.sh", R"sh(node -e '
-    const file = process.env.HOME + "/.local/share/opencode/opencode.db";
-    new (require("node:sqlite").DatabaseSync)(file, {timeout: 60000})
-      .prepare("update session set directory = ?").run(process.cwd() + "/src")')sh");
+  Put(worktree / "move.sh", R"sh(python3 -c 'import os, sqlite3
+with sqlite3.connect(os.path.expanduser("~/.local/share/opencode/opencode.db"), timeout=60) as db:
+    db.execute("update session set directory = ?", [os.getcwd() + "/src"])')sh");
   endpoint.Follow({OneByOne({kOpencodeDriver.shell("sh move.sh")})});
   ASSERT_EQ(RunHarness(kOpencodeDriver, "", "The first task.").exit_code, 0);
   ASSERT_EQ(Records("tool_result").at(0)["failed"], false);
